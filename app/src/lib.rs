@@ -1,0 +1,11 @@
+//! Polysign's command line and window. This is a library only so that tests can drive the window; other
+//! programs use `polysign-pipeline`.
+
+mod batch;
+pub mod cli;
+pub mod commands;
+mod output;
+mod setup;
+pub mod terminal;
+mod text_file;
+pub mod window;

@@ -1,0 +1,1 @@
+"""Reads the corpora, and makes training examples from them."""

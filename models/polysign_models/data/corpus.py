@@ -1,0 +1,203 @@
+"""Every recording as a skeleton, in one array.
+
+A recording has up to three views: the corpus's `tables`, the reference tracker's (`holistic`) and this
+project's (`tracker`). `german` and `talking` are people who make no sign that the pack knows.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from polysign_models import skeleton as layout
+from polysign_models.data import spans, tables, tracks
+from polysign_models.data.tables import Floats
+from polysign_models.paths import DATA, WORK
+
+CACHE = WORK / "corpus.safetensors"
+GRID_ASPECT = 360 / 288
+VIDEO_FPS = 25.0
+# Nothing of these signers is ever trained on: they calibrate confidence, and stand for strangers.
+STRANGERS = ("20", "52", "56", "88", "118")
+
+# A view's name, its clip, its skeletons and their rate.
+Found = tuple[str, str, Floats, float]
+
+
+@dataclass
+class Corpus:
+    """`points` is [frames, POINTS, 3] in shoulder widths from the neck, with the leading hand on the right.
+
+    `takes` has a row for each view of each recording: where its frames are, and what it shows.
+    """
+
+    points: Tensor
+    takes: pd.DataFrame
+
+    @staticmethod
+    def load() -> "Corpus":
+        if not CACHE.exists():
+            build().save(CACHE)
+        with safe_open(CACHE, "pt") as file:
+            return Corpus(file.get_tensor("points"), pd.DataFrame(json.loads(file.metadata()["takes"])))
+
+    def save(self, path: Path) -> None:
+        save_file({"points": self.points}, path, {"takes": json.dumps(self.takes.to_dict("list"))})
+
+    def column(self, name: str) -> Tensor:
+        return torch.tensor(self.takes[name].to_numpy(np.float32), device=self.points.device)
+
+    def sampler(self) -> "Sampler":
+        return Sampler(self.points, self.column("first").long(), self.column("frames"), self.column("fps"))
+
+    def frames_of(self, take: int) -> Tensor:
+        first, frames = self.takes.iloc[take][["first", "frames"]]
+        return self.points[first : first + frames].float()
+
+
+@dataclass
+class Sampler:
+    """Reads takes at any time, as the app's channel clocks do."""
+
+    points: Tensor
+    first: Tensor
+    frames: Tensor
+    fps: Tensor
+
+    def at(self, takes: Tensor, seconds: Tensor, part: slice) -> Tensor:
+        """[..., points of `part`, 3]. Times outside a take give its first or last frame."""
+        last = self.frames[takes] - 1
+        position = (seconds * self.fps[takes]).clamp(min=0).minimum(last)
+        before, after = (
+            self.points[:, part][self.first[takes] + index.long()].float()
+            for index in (position.floor(), position.ceil())
+        )
+        between = torch.lerp(before, after, position.frac()[..., None, None])
+        return torch.where(between.isnan(), torch.fmax(before, after), between)
+
+
+def interpolated(frames: NDArray[np.int64], values: Floats, count: int, longest_gap: float) -> Floats:
+    """Spreads rows over `count` frames, bridging gaps of up to `longest_gap` frames."""
+    known = np.isfinite(values[:, 0, 0])
+    frames, values = frames[known], values[known]
+    if len(frames) == 0:
+        return np.full((count, *values.shape[1:]), np.nan, np.float32)
+    wanted = np.arange(count)
+    position = np.interp(wanted, frames, np.arange(len(frames)))
+    before, after = np.floor(position).astype(int), np.ceil(position).astype(int)
+    result = values[before] + (values[after] - values[before]) * (position - before)[:, None, None]
+    gap = np.maximum(frames[after] - frames[before], 2 * np.abs(frames[before] - wanted) * (before == after))
+    return np.where((gap > longest_gap)[:, None, None], np.nan, result).astype(np.float32)
+
+
+def table_views() -> Iterator[Found]:
+    hands, body = (pd.read_parquet(DATA / f"wlasl/{name}.parquet") for name in ("hands", "body"))
+    joints, is_right = tables.points(hands, "hand", range(21)), (hands["side"] == "right").to_numpy()
+    arms = tables.points(body, "pose", layout.ARM_INDICES, "xy")
+    face = tables.points(body, "face", layout.FACE_INDICES, "xy")
+    hand_frames, body_frames = hands["frame"].to_numpy(np.int64), body["frame"].to_numpy(np.int64)
+    hand_rows = dict(tables.rows_by_clip(hands))
+    facts = tables.clips().set_index("clip")[["frames", "fps", "aspect"]].to_dict("index")
+    for clip, rows in tables.rows_by_clip(body):
+        frames, fps, aspect = map(float, facts[clip].values())
+        skeleton = np.full((int(frames), layout.POINTS, 3), np.nan, np.float32)
+        for side, part in enumerate((slice(0, 21), slice(21, 42))):
+            own = hand_rows.get(clip, rows[:0])
+            own = own[is_right[own] == side]
+            skeleton[:, part] = interpolated(hand_frames[own], joints[own], len(skeleton), 1)
+        skeleton[:, layout.ARMS] = interpolated(body_frames[rows], arms[rows], len(skeleton), np.inf)
+        skeleton[:, layout.FACE] = interpolated(body_frames[rows], face[rows], len(skeleton), 0.5 * fps)
+        yield "tables", clip, skeleton * np.array([aspect, 1, aspect], np.float32), fps
+
+
+def assembled(left: Floats, right: Floats, body: Floats, face: Floats) -> Floats:
+    """A skeleton from Holistic's parts, where `face` holds FACE_INDICES. The body's head stands in for it."""
+    face = face.copy()
+    face[:, :4] = np.where(np.isnan(face[:, :4]), body[:, layout.HEAD_INDICES_ON_BODY], face[:, :4])
+    skeleton = np.concatenate([left, right, body[:, layout.ARM_INDICES], face], 1)
+    skeleton[:, layout.ARMS.start :, 2] = skeleton[:, layout.ARMS.start :, 0] * 0
+    return skeleton
+
+
+def holistic_skeletons(table: pd.DataFrame) -> Floats:
+    left, right = (tables.points(table, side, range(21)) for side in ("left", "right"))
+    body = tables.points(table, "pose", range(17), "xy")
+    return assembled(left, right, body, tables.points(table, "face", layout.FACE_INDICES))
+
+
+def holistic_views() -> Iterator[Found]:
+    table = pd.read_parquet(DATA / "wlasl/holistic.parquet")
+    skeletons = holistic_skeletons(table)
+    for clip, rows in tables.rows_by_clip(table):
+        yield "holistic", clip, skeletons[rows], VIDEO_FPS
+
+
+def tracked_views() -> Iterator[Found]:
+    for view, folder in (("tracker", "wlasl"), ("german", "phoenix")):
+        videos = sorted((DATA / folder / "video").glob("*.mp4"))
+        tracks.track(videos)
+        for video in videos:
+            parts, fps = tracks.read(tracks.path_of(video))
+            names = ("LEFT_HAND", "RIGHT_HAND", "POSE", "FACE")
+            left, right, body, face = (parts[f"{name}_LANDMARKS"] for name in names)
+            yield view, video.stem, assembled(left, right, body, face[:, layout.FACE_INDICES]), fps
+
+
+def talking_views() -> Iterator[Found]:
+    """GRID has faces only, so each gets the shoulders of an average build."""
+    table = pd.read_parquet(DATA / "grid/faces.parquet")
+    faces = tables.points(table, "face", layout.FACE_INDICES, "xy") * np.array([GRID_ASPECT, 1, 1])
+    for clip, rows in tables.rows_by_clip(table):
+        frames = table["frame"].to_numpy(np.int64)[rows]
+        skeleton = np.full((frames.max() + 1, layout.POINTS, 3), np.nan, np.float32)
+        skeleton[frames, layout.FACE] = faces[rows]
+        head = faces[rows, :4].mean(0)
+        width = np.linalg.norm(head[0] - head[1]) / 0.27
+        skeleton[:, layout.SHOULDERS] = head[2:].mean(0) + np.array([[0.5, 0.45, 0], [-0.5, 0.45, 0]]) * width
+        yield "talking", clip, skeleton, VIDEO_FPS
+
+
+def normalised(skeleton: Floats) -> Floats:
+    left, right = np.nanmedian(skeleton[:, layout.SHOULDERS], 0)
+    skeleton = (skeleton - (left + right) / 2) / np.linalg.norm(left - right)
+    raised = np.nansum(np.maximum(spans.OUT_OF_VIEW - spans.palm_depths(skeleton), 0), 0)
+    if raised[0] > 1.3 * raised[1]:
+        return skeleton[:, layout.MIRRORED] * np.array([-1, 1, 1], np.float32)
+    return skeleton
+
+
+def build() -> Corpus:
+    listed = tables.clips().set_index("clip")[["recording", "signer", "split"]].to_dict("index")
+    takes, skeletons, first = [], [], 0
+    for views in (table_views, holistic_views, tracked_views, talking_views):
+        for index, (view, clip, found, fps) in enumerate(views()):
+            if np.isnan(found[:, layout.SHOULDERS]).all():
+                continue
+            skeleton = normalised(found)
+            # Every other German or talking clip is kept for tests.
+            unlisted = {"recording": "", "signer": view, "split": "val" if index % 2 else "train"}
+            span = dict(zip(("rise", "start", "end", "fall"), spans.sign_span(skeleton, fps), strict=True))
+            place = {"view": view, "clip": clip, "first": first, "frames": len(skeleton), "fps": fps}
+            takes.append({**place, **listed.get(clip, unlisted), **span})
+            skeletons.append(skeleton.astype(np.float16))
+            first += len(skeleton)
+    return Corpus(torch.from_numpy(np.concatenate(skeletons)), pd.DataFrame(takes))
+
+
+def training_rows(takes: pd.DataFrame, with_validation: bool = False) -> NDArray[np.bool_]:
+    """Which takes or clips may be learned from.
+
+    WLASL100's validation videos never are, in any view, so that every pack can be scored on them.
+    """
+    listed = tables.clips()
+    scored = listed.loc[(listed["split"] == "val") & (listed["video"] == "1"), "recording"]
+    extra = with_validation & (takes["recording"] != "") & ~takes["recording"].isin(scored)
+    return (((takes["split"] == "train") | extra) & ~takes["signer"].isin(STRANGERS)).to_numpy()

@@ -1,0 +1,95 @@
+"""Makes the demo's animated signer. Each sign is the mean of several people's, so it is nobody's own."""
+
+import itertools
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from polysign_models import skeleton as layout
+from polysign_models.data import pose_files, tables, tracks
+from polysign_models.data.corpus import Corpus, training_rows
+from polysign_models.paths import REPOSITORY
+
+PATH = REPOSITORY / "assets" / "demo.pose"
+FPS = 24.0
+PHRASES = (("mother", "want", "book"), ("who", "like", "school"), ("deaf", "family", "help"))
+PEOPLE = 6
+FRAMES = 22
+
+
+def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
+    """Dynamic time warping, without which the repeats of a movement would cancel in the mean."""
+    costs = torch.cdist(*(frames[:, 21:42, :2].flatten(1) for frames in (model, sign))).numpy()
+    totals = np.full((FRAMES + 1, FRAMES + 1), np.inf)
+    totals[0, 0] = 0
+    for row, column in itertools.product(range(FRAMES), repeat=2):
+        totals[row + 1, column + 1] = costs[row, column] + totals[row : row + 2, column : column + 2].min()
+    row, column, matched = FRAMES, FRAMES, {}
+    while row > 0:
+        matched[row - 1] = column - 1
+        row, column = min((row - 1, column - 1), (row - 1, column), (row, column - 1), key=lambda at: totals[at])
+    return sign[[matched[frame] for frame in range(FRAMES)]]
+
+
+def mean_sign(corpus: Corpus, word: str) -> Tensor:
+    """The mean of the six signers who make a sign most alike: [FRAMES, POINTS, 3]."""
+    takes, clips = corpus.takes, tables.clips()
+    is_word = takes["clip"].isin(clips.loc[clips["sign"] == word, "clip"])
+    takes = takes[is_word & (takes["view"] == "tracker") & training_rows(takes)]
+    rows = torch.tensor(takes.index)[:, None]
+    seconds = torch.lerp(corpus.column("start")[rows], corpus.column("end")[rows], torch.linspace(0, 1, FRAMES))
+    signs = corpus.sampler().at(rows, seconds, slice(0, layout.POINTS))
+    signs = torch.where(signs.isnan(), signs.nanmedian(1, keepdim=True).values, signs)
+    apart = torch.cdist(*[signs[:, :, 21:42, :2].nan_to_num(9).flatten(1)] * 2)
+    typical = int(apart.sort().values[:, :PEOPLE].sum(1).argmin())
+    nearest = takes.reset_index(drop=True).iloc[apart[typical].argsort().numpy()].drop_duplicates("signer")
+    assert len(nearest) >= PEOPLE, f"too few people sign {word}"
+    aligned = torch.stack([warped_onto(signs[row], signs[typical]) for row in nearest.index[:PEOPLE]])
+    # A hand that most of them leave low or out of view is at rest.
+    is_raised = layout.hands_of(aligned)[..., 1].mean((1, 3)) < 1
+    mean = aligned.nanmean(0)
+    if is_raised[:, 0].sum() <= PEOPLE / 2:
+        mean = lowered(mean, [0])
+    return mean
+
+
+def lowered(skeletons: Tensor, sides: list[int]) -> Tensor:
+    """With those arms hanging, and their hands below the picture."""
+    result = skeletons.clone()
+    for side in sides:
+        outward = 1 - 2 * side
+        hand = layout.hands_of(result)[:, side]
+        hand.copy_(hand.nan_to_num()[:1] - hand.nan_to_num()[:1, :1] + torch.tensor([0.45 * outward, 1.9, 0]))
+        result[:, layout.ARMS.start + 2 + side] = torch.tensor([0.68 * outward, 0.9, 0])
+    return result
+
+
+def write(corpus: Corpus) -> None:
+    frames: list[Tensor] = []
+
+    def move_to(skeletons: Tensor, seconds: float) -> None:
+        ease = torch.linspace(0, torch.pi, round(seconds * FPS) + 2)[1:-1, None, None]
+        frames.extend([*torch.lerp(frames[-1], skeletons[0], (1 - ease.cos()) / 2), *skeletons])
+
+    for phrase in PHRASES:
+        signs = [mean_sign(corpus, word) for word in phrase]
+        frames = frames or list(lowered(signs[0][:1], [0, 1]).expand(6, -1, -1))
+        for sign in signs:
+            move_to(sign, 0.33)
+        move_to(lowered(signs[-1][-1:], [0, 1]).expand(round(1.8 * FPS), -1, -1), 0.4)
+    skeletons = torch.stack(frames)
+    skeletons = torch.cat([skeletons[:1], (skeletons[:-2] + 2 * skeletons[1:-1] + skeletons[2:]) / 4])
+    hands = layout.hands_of(skeletons)
+    skeletons[:, layout.ARMS.stop - 2 : layout.ARMS.stop, :2] = hands[:, :, 0, :2]
+    hands[hands[..., 1].mean(-1) > 1.4] = torch.nan
+    pose_files.write(PATH, skeletons, FPS)
+
+
+def read() -> Tensor:
+    """The demo as the app reads it: [frames, POINTS, 3]."""
+    parts, _ = tracks.read(PATH)
+    skeletons = torch.tensor(np.concatenate(list(parts.values()), 1))
+    hands = layout.hands_of(skeletons)
+    hands[..., 2] -= hands[..., :1, 2].clone()
+    return skeletons

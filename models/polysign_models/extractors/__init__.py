@@ -1,0 +1,1 @@
+"""The three channel extractors. Each takes raw landmarks, so normalisation is written once, in its graph."""

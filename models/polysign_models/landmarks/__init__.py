@@ -1,0 +1,1 @@
+"""Turns MediaPipe's landmark networks into the ONNX files that the tracker runs."""

@@ -1,0 +1,56 @@
+"""Writes ONNX files small."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+# Smaller tensors save nothing, and include constants that need their precision.
+LEAST_SIZE = 1024
+
+
+def save_compact(model: onnx.ModelProto, path: Path, bits: int = 16) -> None:
+    """Stores large weights in 16 bits, or in 8 with a scale a row.
+
+    The runtime widens them as it loads, so all arithmetic stays in 32 bits.
+    """
+    graph = model.graph
+    widening = []
+    for tensor in list(graph.initializer):
+        weights, name = numpy_helper.to_array(tensor), tensor.name
+        if weights.dtype != np.float32 or weights.size < LEAST_SIZE:
+            continue
+        if bits == 16:
+            stored, cast = weights.astype(np.float16), name
+            scaling = []
+        else:
+            scale = np.abs(weights).max(tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / 127
+            stored, cast = np.round(weights / scale).astype(np.int8), f"{name}.steps"
+            graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+            scaling = [helper.make_node("Mul", [cast, f"{name}.scale"], [name])]
+        tensor.CopyFrom(numpy_helper.from_array(stored, f"{name}.stored"))
+        widening += [helper.make_node("Cast", [tensor.name], [cast], to=onnx.TensorProto.FLOAT), *scaling]
+    for node in reversed(widening):
+        graph.node.insert(0, node)
+    shorten_names(graph)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    onnx.save(model, path)
+
+
+def shorten_names(graph: onnx.GraphProto) -> None:
+    """Exporters leave long names, stack traces and file paths in a graph."""
+    names = {value.name: value.name for value in [*graph.input, *graph.output]} | {"": ""}
+
+    def short(name: str) -> str:
+        return names.setdefault(name, f"t{len(names)}")
+
+    for tensor in graph.initializer:
+        tensor.name = short(tensor.name)
+    for index, node in enumerate(graph.node):
+        node.name, node.doc_string = f"n{index}", ""
+        node.input[:], node.output[:] = map(short, list(node.input)), map(short, list(node.output))
+    for holder in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        holder.ClearField("metadata_props")
+    graph.ClearField("value_info")
+    graph.ClearField("doc_string")

@@ -1,0 +1,12 @@
+"""Where things are."""
+
+import os
+from pathlib import Path
+
+MODELS = Path(__file__).resolve().parent.parent
+REPOSITORY = MODELS.parent
+# The corpora, which are read in place.
+DATA = Path(os.environ.get("POLYSIGN_DATA", REPOSITORY.parent / "shared" / "data"))
+# Caches and checkpoints, which git ignores.
+WORK = MODELS / "work"
+BINARY = REPOSITORY / "target" / "release" / "polysign"

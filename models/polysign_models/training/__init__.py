@@ -1,0 +1,1 @@
+"""Trains, scores and calibrates the sign model."""

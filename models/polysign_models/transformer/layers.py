@@ -1,0 +1,55 @@
+"""The residual blocks that embeddings, encoder and decoder are made of."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Residual(nn.Module):
+    """Adds a branch to its input. Training drops the whole branch for some of the batch."""
+
+    def __init__(self, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+
+    def forward(self, values: Tensor, branch: Tensor) -> Tensor:
+        if not self.training:
+            return values + branch
+        kept = functional.dropout(torch.ones_like(branch[:, :1, :1]), self.dropout)
+        return torch.addcmul(values, branch, kept)
+
+
+class FeedForward(nn.Module):
+    """Equation 7, on [batch, ticks, width]."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, 2 * width),
+            nn.SiLU(),
+            nn.Dropout(dropout),
+            nn.Linear(2 * width, width),
+        )
+        self.add = Residual(dropout)
+
+    def forward(self, values: Tensor) -> Tensor:
+        result: Tensor = self.add(values, self.layers(values))
+        return result
+
+
+class LocalMotion(nn.Module):
+    """A short depthwise convolution along [batch, ticks, width], which learns motion from few examples."""
+
+    def __init__(self, width: int, dropout: float, reach: int = 2) -> None:
+        super().__init__()
+        self.gate = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GLU())
+        self.convolution = nn.Conv1d(width, width, 2 * reach + 1, padding=reach, groups=width)
+        self.output = nn.Sequential(nn.SiLU(), nn.Linear(width, width))
+        self.add = Residual(dropout)
+
+    def forward(self, values: Tensor, within: Tensor) -> Tensor:
+        gated = self.gate(values)
+        gated = gated * within[..., None].to(gated.dtype)
+        result: Tensor = self.add(values, self.output(self.convolution(gated.mT).mT))
+        return result

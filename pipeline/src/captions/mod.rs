@@ -1,0 +1,130 @@
+//! From signs to captions. A caption is the signs between two pauses, in the order that they were made.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::signs::{Reading, Sign, UNRECOGNISED, as_seconds};
+
+/// Rest of this length ends a caption.
+const PAUSE: Duration = Duration::from_millis(1200);
+/// Broadcasters' limits for one cue: two lines of 37 characters, for six seconds.
+const MOST_CHARACTERS: usize = 74;
+const LONGEST: Duration = Duration::from_secs(6);
+
+/// A finished caption.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Caption {
+    /// When its first sign began.
+    #[serde(serialize_with = "as_seconds")]
+    pub start: Duration,
+    /// When its last sign ended.
+    #[serde(serialize_with = "as_seconds")]
+    pub end: Duration,
+    /// What to show.
+    pub text: String,
+    /// The signs that it was made from.
+    pub signs: Vec<Sign>,
+}
+
+/// How the captions changed in one step.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Update {
+    /// Captions that were finished in this step.
+    pub finished: Vec<Caption>,
+    /// The final signs of the caption that is still growing.
+    pub growing: Vec<Sign>,
+    /// The sign being made, which may still change.
+    pub provisional: Option<Sign>,
+}
+
+/// Groups signs into captions.
+#[derive(Debug, Default)]
+pub struct Captioner {
+    growing: Vec<Sign>,
+}
+
+impl Captioner {
+    /// Takes one step's signs. `is_last` says that the source has ended.
+    pub fn caption(&mut self, reading: Reading, is_last: bool) -> Update {
+        let mut finished = Vec::new();
+        for sign in reading.finished {
+            let is_long = self.growing.first().is_some_and(|first| sign.end > first.start + LONGEST);
+            // One character is kept for the full stop.
+            let is_wide = words(self.growing.iter().chain([&sign])).chars().count() >= MOST_CHARACTERS;
+            if is_long || is_wide || self.has_paused_by(sign.start) {
+                finished.extend(self.finish());
+            }
+            self.growing.push(sign);
+        }
+        if is_last || self.has_paused_by(reading.settled) {
+            finished.extend(self.finish());
+        }
+        Update { finished, growing: self.growing.clone(), provisional: reading.provisional }
+    }
+
+    fn has_paused_by(&self, time: Duration) -> bool {
+        self.growing.last().is_some_and(|last| time >= last.end + PAUSE)
+    }
+
+    fn finish(&mut self) -> Option<Caption> {
+        let signs = std::mem::take(&mut self.growing);
+        let stop = if signs.last()?.word.is_some() { "." } else { "" };
+        Some(Caption { start: signs.first()?.start, end: signs.last()?.end, text: words(&signs) + stop, signs })
+    }
+}
+
+/// The signs' words with a capital letter, and one mark for each run of signing that was not recognised.
+pub fn words<'a>(signs: impl IntoIterator<Item = &'a Sign>) -> String {
+    let mut words: Vec<_> = signs.into_iter().map(Sign::shown).collect();
+    words.dedup_by(|a, b| *a == UNRECOGNISED && *b == UNRECOGNISED);
+    let text = words.join(" ");
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    /// Signs from each one's word, the milliseconds before it, and its own.
+    fn signs(plan: impl IntoIterator<Item = (Option<String>, u64, u64)>) -> Vec<Sign> {
+        let mut end = Duration::ZERO;
+        let sign = |(word, gap, length)| {
+            let start = end + Duration::from_millis(gap);
+            end = start + Duration::from_millis(length);
+            Sign { word, start, end, decided: end, confidence: 1.0, alternatives: vec![], channels: <_>::default() }
+        };
+        plan.into_iter().map(sign).collect()
+    }
+
+    fn captions(finished: Vec<Sign>) -> Vec<Caption> {
+        Captioner::default().caption(Reading { finished, ..Reading::default() }, true).finished
+    }
+
+    #[test]
+    fn a_pause_ends_a_caption_and_unknown_signing_stays_a_gap() {
+        let plan = [("you", 0), ("", 100), ("", 100), ("what", 100), ("book", 2000), ("", 0)];
+        let signs = signs(plan.map(|(word, gap)| (Some(word.to_owned()).filter(|word| !word.is_empty()), gap, 500)));
+        let texts: Vec<_> = captions(signs).into_iter().map(|caption| caption.text).collect();
+        assert_eq!(texts, ["You … what.", "Book …"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn captions_keep_every_sign_and_fit_a_cue(
+            plan in prop::collection::vec((prop::option::of("[a-z]{1,20}"), 0_u64..1500, 150_u64..900), 0..50),
+        ) {
+            let signs = signs(plan);
+            let captions = captions(signs.clone());
+            for caption in &captions {
+                prop_assert!(caption.text.chars().count() <= MOST_CHARACTERS && caption.end <= caption.start + LONGEST);
+            }
+            prop_assert_eq!(captions.into_iter().flat_map(|caption| caption.signs).collect::<Vec<_>>(), signs);
+        }
+    }
+}

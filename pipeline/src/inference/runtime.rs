@@ -1,0 +1,192 @@
+//! Loads ONNX Runtime and chooses the device.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::{Mutex, PoisonError},
+};
+
+use ort::{
+    LoadDynamicError,
+    environment::Environment,
+    ep::{self, cuda},
+    logging::LogLevel,
+    session::{Session, builder::SessionBuilder},
+};
+
+use super::{Flavour, InferenceError, with_causes};
+
+const INSTALL_CUDA: &str = "run `polysign doctor --install cuda`";
+
+/// Where networks run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
+    /// The processor.
+    Cpu,
+    /// An NVIDIA GPU.
+    Cuda,
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Cpu => "CPU",
+            Self::Cuda => "CUDA",
+        })
+    }
+}
+
+/// Where the user wants networks to run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum DeviceRequest {
+    /// CUDA if it works, otherwise the CPU.
+    #[default]
+    Auto,
+    /// This device, or an error.
+    Only(Device),
+}
+
+/// A loaded ONNX Runtime, and the device chosen for it.
+#[derive(Debug, Clone)]
+pub struct Runtime {
+    loaded: Loaded,
+    device: Device,
+    reason: String,
+}
+
+#[derive(Debug, Clone)]
+struct Loaded {
+    environment: Environment,
+    library: PathBuf,
+}
+
+impl Runtime {
+    /// Loads the runtime, installing the CPU build first if there is none.
+    ///
+    /// A process can load only one build, so ask for CUDA first if at all.
+    pub fn start(request: DeviceRequest) -> Result<Self, InferenceError> {
+        Self::start_announcing(request, || {})
+    }
+
+    /// As [`Self::start`], calling `on_install` before any download, which takes a while.
+    pub fn start_announcing(request: DeviceRequest, on_install: impl FnOnce()) -> Result<Self, InferenceError> {
+        let reason = match request {
+            DeviceRequest::Only(Device::Cuda) => return Self::start_cuda(),
+            DeviceRequest::Only(Device::Cpu) => "as asked".to_owned(),
+            DeviceRequest::Auto => match Self::start_cuda() {
+                Ok(runtime) => return Ok(runtime),
+                Err(InferenceError::Cuda(cause)) => cause,
+                Err(other) => other.to_string(),
+            },
+        };
+        let library = if let Some(library) = library_override().or_else(|| Flavour::Cpu.installed()) {
+            library
+        } else {
+            on_install();
+            Flavour::Cpu.ensure()?
+        };
+        let loaded = load(&library, "run `polysign doctor --install cpu`")?;
+        Ok(Self { loaded, device: Device::Cpu, reason })
+    }
+
+    fn start_cuda() -> Result<Self, InferenceError> {
+        let gpu = nvidia_gpu().map_err(InferenceError::Cuda)?;
+        let library = library_override().or_else(|| Flavour::Cuda.installed()).ok_or_else(|| {
+            InferenceError::Cuda(format!("{gpu} is there, but the CUDA runtime is not installed; {INSTALL_CUDA}"))
+        })?;
+        preload_cuda_libraries()?;
+        let runtime = Self { loaded: load(&library, INSTALL_CUDA)?, device: Device::Cuda, reason: gpu };
+        // Only a real run shows that the driver, the libraries and this GPU suit one another.
+        super::network::probe(&runtime).map_err(|cause| {
+            InferenceError::Cuda(format!("{cause}; it needs NVIDIA driver 580 or later, then {INSTALL_CUDA}"))
+        })?;
+        Ok(runtime)
+    }
+
+    /// The device that every network runs on.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// Why that device: the GPU's name, or what ruled CUDA out.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The library that was loaded.
+    pub fn library(&self) -> &Path {
+        &self.loaded.library
+    }
+
+    pub(super) fn session_builder(&self) -> ort::Result<SessionBuilder> {
+        let provider = match self.device {
+            Device::Cpu => ep::CPU::default().build(),
+            Device::Cuda => ep::CUDA::default()
+                // The default times every algorithm, which is slow and picks differently from run to run.
+                .with_conv_algorithm_search(cuda::ConvAlgorithmSearch::Heuristic)
+                .build(),
+        };
+        // One thread a network, with stages side by side, wastes less than several threads in one.
+        Ok(Session::builder(&self.loaded.environment)?
+            .with_execution_providers([provider.error_on_failure()])?
+            .with_intra_threads(1)?
+            .with_flush_to_zero()?)
+    }
+}
+
+/// The name of the first NVIDIA GPU, or why there is none to use.
+pub fn nvidia_gpu() -> Result<String, String> {
+    let output = Command::new("nvidia-smi")
+        .args(["--query-gpu=name", "--format=csv,noheader"])
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|_| "no NVIDIA GPU was found (nvidia-smi is missing); with one, install its driver".to_owned())?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let first = text.trim().lines().next().unwrap_or("it lists none");
+    if output.status.success() && !text.trim().is_empty() {
+        Ok(first.to_owned())
+    } else {
+        Err(format!("no NVIDIA GPU was found (nvidia-smi: {first}); check the driver"))
+    }
+}
+
+fn library_override() -> Option<PathBuf> {
+    std::env::var_os("ORT_DYLIB_PATH").and_then(|path| std::path::absolute(path).ok())
+}
+
+/// The wheels' libraries are on no search path, so they are loaded before the provider asks for them.
+/// Those that the cache lacks are looked for on the system's path.
+fn preload_cuda_libraries() -> Result<(), InferenceError> {
+    let wheels = Flavour::Cuda.folder()?.join("nvidia");
+    for (folder, names) in [("cu13/lib", cuda::CUDA_DYLIBS), ("cudnn/lib", cuda::CUDNN_DYLIBS)] {
+        for name in names {
+            let cached = wheels.join(folder).join(name);
+            let path = if cached.is_file() { cached } else { PathBuf::from(name) };
+            ort::util::preload_dylib(&path).map_err(|error| {
+                InferenceError::Cuda(format!("it needs {name} ({}); {INSTALL_CUDA}", with_causes(&error)))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn load(library: &Path, cure: &'static str) -> Result<Loaded, InferenceError> {
+    static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
+    let mut slot = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(loaded) = &*slot {
+        return Ok(loaded.clone());
+    }
+    let cure = if library_override().is_some() { "correct ORT_DYLIB_PATH, or unset it" } else { cure };
+    let failed = |cause| InferenceError::Load { path: library.to_owned(), cause, cure };
+    let builder = ort::init_from(library).map_err(|error| match error {
+        LoadDynamicError::BadVersion { version_str, path } => InferenceError::TooOld { path, found: version_str, cure },
+        LoadDynamicError::Dlopen { error, .. } => failed(with_causes(&error)),
+        other => failed(other.to_string()),
+    })?;
+    let environment = builder.with_telemetry(false).build().map_err(|error| failed(error.to_string()))?;
+    // Failures come back as errors; the runtime would print each one too.
+    environment.set_log_level(LogLevel::Fatal);
+    Ok(slot.insert(Loaded { environment, library: library.to_owned() }).clone())
+}

@@ -1,0 +1,108 @@
+//! Where signing comes from: a camera, a video file or a `.pose` file, each frame with its true time.
+
+pub mod camera;
+mod paced;
+pub mod pose_file;
+mod video;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use glam::UVec2;
+pub use paced::Paced;
+pub use video::ffmpeg_version;
+
+use crate::landmarks::Landmarks;
+
+/// The longest side of a picture that is accepted.
+pub const MAX_SIDE: u32 = 8192;
+/// The longest recording that is accepted.
+pub const MAX_DURATION: Duration = Duration::from_hours(48);
+
+/// One picture, upright and unmirrored, with square pixels.
+#[derive(Debug, Clone)]
+pub struct Frame {
+    /// Time since the source began.
+    pub time: Duration,
+    /// Width and height.
+    pub size: UVec2,
+    /// Red, green and blue bytes, row by row.
+    pub rgb: Vec<u8>,
+}
+
+/// What a source gives for one moment.
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "only a few are in flight")]
+pub enum Moment {
+    /// A picture, still to be tracked.
+    Picture(Frame),
+    /// A signer who was tracked already.
+    Tracked(Landmarks),
+}
+
+impl Moment {
+    /// Time since the source began.
+    pub fn time(&self) -> Duration {
+        match self {
+            Self::Picture(frame) => frame.time,
+            Self::Tracked(landmarks) => landmarks.time,
+        }
+    }
+}
+
+/// A stream of moments, in order of time.
+pub trait Source: Iterator<Item = Result<Moment, SourceError>> + Send {
+    /// The length of a recording, where its header gives one.
+    fn duration(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Whether time goes on without the reader, so that stale frames are better dropped.
+    fn is_live(&self) -> bool {
+        false
+    }
+}
+
+/// Why a source could not be opened, or stopped early.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum SourceError {
+    #[error("cannot read {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error("no camera was found; connect one, or use --source FILE or --demo")]
+    NoCamera,
+    #[error("cannot use camera {index}: {cause}")]
+    Camera { index: u32, cause: String },
+}
+
+impl SourceError {
+    fn file(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+/// The animated signer, who makes a few signs and then rests.
+pub fn demo() -> Result<Box<dyn Source>, SourceError> {
+    Ok(Box::new(pose_file::Reader::new(std::io::Cursor::new(crate::bundled::DEMO), Path::new("the demo"))?))
+}
+
+/// Opens a `.pose` file or a video.
+pub fn open(path: &Path) -> Result<Box<dyn Source>, SourceError> {
+    let metadata = fs::metadata(path).map_err(|cause| SourceError::file(path, cause))?;
+    if metadata.is_dir() {
+        return Err(SourceError::file(path, "it is a folder"));
+    } else if !metadata.is_file() {
+        return Err(SourceError::file(path, "it is not a regular file"));
+    } else if metadata.len() == 0 {
+        return Err(SourceError::file(path, "it is empty"));
+    }
+    let file = fs::File::open(path).map_err(|cause| SourceError::file(path, cause))?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose")) {
+        Ok(Box::new(pose_file::Reader::new(file, path)?))
+    } else {
+        Ok(Box::new(video::Video::open(path)?))
+    }
+}

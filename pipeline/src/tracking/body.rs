@@ -1,0 +1,97 @@
+//! Finds a person, then follows that body.
+
+use std::array;
+
+use glam::{Vec2, Vec3};
+
+use super::crop::{Crop, CropNetwork, sigmoid};
+use crate::{
+    bundled,
+    inference::{InferenceError, Runtime},
+    landmarks::{BODY_POINTS, Body},
+    source::Frame,
+};
+
+const DETECTOR_SIDE: usize = 224;
+/// The detector's grids: pixels a cell, and anchors a cell.
+const DETECTOR_GRIDS: [(usize, usize); 3] = [(8, 2), (16, 2), (32, 6)];
+/// The body network was trained with this much room around a person.
+const MARGIN: f32 = 1.25;
+
+pub(super) struct BodyNetworks {
+    detector: CropNetwork,
+    landmarks: CropNetwork,
+}
+
+/// A body, and where to look for it next.
+pub(super) struct FoundBody {
+    pub(super) body: Body,
+    pub(super) next: Crop,
+}
+
+impl BodyNetworks {
+    pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
+        Ok(Self {
+            detector: CropNetwork::load(runtime, "person", bundled::PERSON, DETECTOR_SIDE)?,
+            landmarks: CropNetwork::load(runtime, "body", bundled::BODY, 256)?,
+        })
+    }
+
+    /// Looks over the whole frame. Of several people it takes the one nearest to `last_seen`, so that a
+    /// signer who was lost for a moment is not exchanged for a bystander; or else the largest.
+    pub(super) fn detect(&mut self, frame: &Frame, last_seen: Option<Crop>) -> Result<Option<Crop>, InferenceError> {
+        let size = frame.size.as_vec2();
+        let whole = Crop::new(size / 2.0, Vec2::NEG_Y, size.max_element());
+        let ([boxes, scores], placement) = self.detector.run(frame, whole)?;
+        // Each row is a box around the face, then the middle of the hips, then a point above the head.
+        let rows = anchors().zip(boxes.values.chunks(12)).zip(scores.values).filter(|&(_, logit)| logit > 0.0);
+        let people: Vec<_> = rows
+            .map(|((anchor, row), logit)| {
+                let at =
+                    |offset: usize| placement.point(&(anchor + Vec2::from_slice(&row[offset..])).to_array()).truncate();
+                (sigmoid(logit), at(4), at(6))
+            })
+            .collect();
+        let cost = |&(score, hips, top): &(f32, Vec2, Vec2)| match last_seen {
+            Some(crop) => crop.centre.distance(hips),
+            None => -hips.distance(top) * score,
+        };
+        let Some(&(_, hips, top)) = people.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) else { return Ok(None) };
+        // Several anchors see one person, and their mean is steadier than any of them.
+        let same = people.iter().filter(|other| other.2.distance(top) < 0.3 * hips.distance(top));
+        let (weight, hips, top) = same.fold((0.0, Vec2::ZERO, Vec2::ZERO), |sum, &(score, hips, top)| {
+            (sum.0 + score, sum.1 + hips * score, sum.2 + top * score)
+        });
+        Ok((weight > 0.0).then(|| Crop::reaching(hips / weight, top / weight).scaled(MARGIN)))
+    }
+
+    pub(super) fn find(&mut self, frame: &Frame, crop: Crop) -> Result<Option<FoundBody>, InferenceError> {
+        let ([points, score, world], placement) = self.landmarks.run(frame, crop)?;
+        if score.values[0] < 0.5 {
+            return Ok(None);
+        }
+        let point = |index: usize| placement.point(&points.values[index * 5..]);
+        let body = Body {
+            points: array::from_fn(point),
+            visibility: array::from_fn(|index| sigmoid(points.values[index * 5 + 3])),
+            world: array::from_fn(|index| {
+                let in_crop = Vec3::from_slice(&world.values[index * 3..]);
+                crop.up.perp().rotate(in_crop.truncate()).extend(in_crop.z)
+            }),
+        };
+        // Two more points follow the body's own, and they frame the next crop.
+        let next = Crop::reaching(point(BODY_POINTS).truncate(), point(BODY_POINTS + 1).truncate()).scaled(MARGIN);
+        Ok(Some(FoundBody { body, next }))
+    }
+}
+
+/// The centre of each of the detector's anchors, in its pixels.
+fn anchors() -> impl Iterator<Item = Vec2> {
+    DETECTOR_GRIDS.into_iter().flat_map(|(stride, per_cell)| {
+        let cells = DETECTOR_SIDE / stride;
+        (0..cells * cells * per_cell).map(move |index| {
+            let cell = index / per_cell;
+            (Vec2::new((cell % cells) as f32, (cell / cells) as f32) + 0.5) * stride as f32
+        })
+    })
+}
