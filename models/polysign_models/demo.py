@@ -20,7 +20,7 @@ FRAMES = 22
 
 def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
     """Dynamic time warping, without which the repeats of a movement would cancel in the mean."""
-    costs = torch.cdist(*(frames[:, 21:42, :2].flatten(1) for frames in (model, sign))).numpy()
+    costs = torch.cdist(model[:, 21:42, :2].flatten(1), sign[:, 21:42, :2].flatten(1)).numpy()
     totals = np.full((FRAMES + 1, FRAMES + 1), np.inf)
     totals[0, 0] = 0
     for row, column in itertools.product(range(FRAMES), repeat=2):
@@ -41,7 +41,8 @@ def mean_sign(corpus: Corpus, word: str) -> Tensor:
     seconds = torch.lerp(corpus.column("start")[rows], corpus.column("end")[rows], torch.linspace(0, 1, FRAMES))
     signs = corpus.sampler().at(rows, seconds, slice(0, layout.POINTS))
     signs = torch.where(signs.isnan(), signs.nanmedian(1, keepdim=True).values, signs)
-    apart = torch.cdist(*[signs[:, :, 21:42, :2].nan_to_num(9).flatten(1)] * 2)
+    paths = signs[:, :, 21:42, :2].nan_to_num(9).flatten(1)
+    apart = torch.cdist(paths, paths)
     typical = int(apart.sort().values[:, :PEOPLE].sum(1).argmin())
     nearest = takes.reset_index(drop=True).iloc[apart[typical].argsort().numpy()].drop_duplicates("signer")
     assert len(nearest) >= PEOPLE, f"too few people sign {word}"

@@ -31,7 +31,10 @@ CHANNEL_INPUTS = [f"{name}{part}" for name in layout.CHANNELS for part in ("", "
 def unbatched(inputs: list[Tensor]) -> list[Channel]:
     """Each channel's values, presence and times, for one window with no padding."""
     triples = zip(inputs[0::3], inputs[1::3], inputs[2::3], strict=True)
-    return [Channel(values[None], present[None], times, torch.ones_like(present)[None]) for values, present, times in triples]
+    return [
+        Channel(values[None], present[None], times, torch.ones_like(present)[None])
+        for values, present, times in triples
+    ]
 
 
 class PackEncoder(nn.Module):
@@ -42,7 +45,12 @@ class PackEncoder(nn.Module):
     def forward(self, inputs: list[Tensor]) -> tuple[Tensor, ...]:
         """The tags' log-probabilities, [hand ticks, 3], and each channel's states, [ticks, width]."""
         (hand, mouth, pose), tags, lip_cues = self.model.encode(self.model.embed(unbatched(inputs)))
-        return tags[0].log_softmax(-1), hand.values[0], torch.cat([mouth.values, lip_cues], -1)[0], pose.values[0]
+        return (
+            tags[0].log_softmax(-1),
+            hand.values[0],
+            torch.cat([mouth.values, lip_cues], -1)[0],
+            pose.values[0],
+        )
 
 
 class PackDecoder(nn.Module):
@@ -77,7 +85,13 @@ def write_onnx(
     counts = [{0: torch.export.Dim(f"{name}_ticks")} for name in layout.CHANNELS]
     shapes = [[count for count in counts for _ in range(3)] if isinstance(part, list) else None for part in example]
     program = torch.onnx.export(
-        module.eval(), example, input_names=inputs, output_names=outputs, dynamic_shapes=shapes, opset_version=20, verbose=False
+        module.eval(),
+        example,
+        input_names=inputs,
+        output_names=outputs,
+        dynamic_shapes=shapes,
+        opset_version=20,
+        verbose=False,
     )
     assert program is not None
     model = program.model_proto
@@ -130,7 +144,12 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
     outputs = ["logits", *(f"{name}_attention" for name in layout.CHANNELS)]
     write_onnx(decoder, (memory, span), folder / "decoder.onnx", [*CHANNEL_INPUTS, "span"], outputs, {})
 
-    manifest = {"format": PACK_FORMAT, "name": "American Sign Language", "queries": "spans", "threshold": threshold}
+    manifest = {
+        "format": PACK_FORMAT,
+        "name": "American Sign Language",
+        "queries": "spans",
+        "threshold": threshold,
+    }
     (folder / "pack.json").write_text(json.dumps(manifest, indent=2) + "\n")
     entries = [
         json.dumps({"word": word} | ({"same_sign": others} if others else {}))
@@ -140,7 +159,7 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
 
     expected = {"tags": tags, "span": span, "logits": logits}
     for name, part, weights in zip(layout.CHANNELS, extracted, attention, strict=True):
-        expected |= {f"{name}_reading": part.reading, f"{name}_present": part.present, f"{name}_attention": weights}
+        expected |= {f"{name}_readings": part.reading[part.present > 0], f"{name}_attention": weights}
     return expected
 
 

@@ -57,7 +57,9 @@ def stitched(corpus: Corpus, takes: pd.DataFrame, folder: str, speed: float) -> 
     rows: list[Row] = []
     for signer, own in takes.sample(frac=1, random_state=0).groupby("signer"):
         for first in range(0, len(own), RUN_SIGNS):
-            run, frames, ends = own.iloc[first : first + RUN_SIGNS], [], []
+            run = own.iloc[first : first + RUN_SIGNS]
+            frames: list[Tensor] = []
+            ends: list[str] = []
             for take, start, end in zip(run.index, run["start"], run["end"], strict=True):
                 seconds = torch.arange(start, end + 1e-3, speed / FPS)
                 sign = sampler.at(torch.tensor(take), seconds, slice(0, layout.POINTS))
@@ -117,7 +119,11 @@ def main() -> None:
     talking = held[held["view"] == "talking"]
     paths = [saved(f"talking/{take}", corpus.frames_of(take), 25) for take in talking.index]
     german = [DATA / f"phoenix/video/{clip}.mp4" for clip in held.loc[held["view"] == "german", "clip"]]
-    for name, inputs in (("talking", paths), ("german", german), ("how2sign", sorted(DATA.glob("how2sign/*.mp4")))):
+    for name, inputs in (
+        ("talking", paths),
+        ("german", german),
+        ("how2sign", sorted(DATA.glob("how2sign/*.mp4"))),
+    ):
         manifest(name, [{"input": path, "signs": ""} for path in inputs])
 
     filmed = clips[clips["video"] == "1"]

@@ -9,6 +9,7 @@ macro_rules! model {
 pub(crate) static PERSON: &[u8] = model!("landmarks/person.onnx");
 pub(crate) static BODY: &[u8] = model!("landmarks/body.onnx");
 pub(crate) static HAND: &[u8] = model!("landmarks/hand.onnx");
+pub(crate) static HAND_INT8: &[u8] = model!("landmarks/hand.int8.onnx");
 pub(crate) static HAND_CROP: &[u8] = model!("landmarks/hand_crop.onnx");
 pub(crate) static FACE: &[u8] = model!("landmarks/face.onnx");
 

@@ -186,7 +186,7 @@ def build() -> Corpus:
             unlisted = {"recording": "", "signer": view, "split": "val" if index % 2 else "train"}
             span = dict(zip(("rise", "start", "end", "fall"), spans.sign_span(skeleton, fps), strict=True))
             place = {"view": view, "clip": clip, "first": first, "frames": len(skeleton), "fps": fps}
-            takes.append({**place, **listed.get(clip, unlisted), **span})
+            takes.append(dict([*place.items(), *listed.get(clip, unlisted).items(), *span.items()]))
             skeletons.append(skeleton.astype(np.float16))
             first += len(skeleton)
     return Corpus(torch.from_numpy(np.concatenate(skeletons)), pd.DataFrame(takes))

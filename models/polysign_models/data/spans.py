@@ -11,8 +11,7 @@ OUT_OF_VIEW = 1.6
 
 def palm_depths(skeleton: Floats) -> Floats:
     """How far below the neck each palm is: [frames, side]."""
-    depths: Floats = skeleton[:, :42, 1].reshape(-1, 2, 21)[..., [0, 5, 9, 17]].mean(-1)
-    return depths
+    return skeleton[:, :42, 1].reshape(-1, 2, 21)[..., [0, 5, 9, 17]].mean(-1)
 
 
 def sign_span(skeleton: Floats, fps: float) -> tuple[float, float, float, float]:

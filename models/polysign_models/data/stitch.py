@@ -62,7 +62,7 @@ class Runs:
 class Pool:
     """Draws takes by weight from within a group."""
 
-    def __init__(self, groups: NDArray[np.int64], weights: NDArray[np.float64], device: torch.device) -> None:
+    def __init__(self, groups: NDArray[np.integer], weights: NDArray[np.floating], device: torch.device) -> None:
         order = np.flatnonzero(weights)
         order = order[np.argsort(groups[order], kind="stable")]
         totals = np.concatenate([[0], np.cumsum(weights[order])])
@@ -87,7 +87,7 @@ class Stitcher:
         self.weights = takes["view"].map(VIEW_WEIGHTS).fillna(0).to_numpy(np.float64) * usable
         self.by_signer = Pool(takes.groupby(["signer", "view"]).ngroup().to_numpy(), self.weights, device)
         self.by_sign = Pool(signs, self.weights, device)
-        self.german = Pool(signs, (takes["view"] == "german").to_numpy(np.float64) * usable, device)
+        self.german = Pool(signs, np.where(usable & (takes["view"] == "german"), 1.0, 0.0), device)
         self.rise, self.start, self.end = (corpus.column(name) for name in ("rise", "start", "end"))
         self.duration = (corpus.column("frames") - 1) / corpus.column("fps")
 

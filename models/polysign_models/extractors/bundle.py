@@ -38,4 +38,8 @@ class Extractors(nn.Module):
     def forward(self, body: Tensor, face: Tensor) -> list[Extracted]:
         """`body` is at the hand channel's ticks; `face` is at the mouth's, from HISTORY - 1 ticks earlier."""
         body = body[:, :, None]
-        return [self.hand(body), self.mouth(with_history(face)), self.pose(body[:, :: RATES["hand"] // RATES["pose"]])]
+        return [
+            self.hand(body),
+            self.mouth(with_history(face)),
+            self.pose(body[:, :: RATES["hand"] // RATES["pose"]]),
+        ]

@@ -1,5 +1,6 @@
 """Measurements that the extractors share. NaN passes through them, and `known` removes it at the end."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -58,6 +59,6 @@ def palm_size(hand: Tensor) -> Tensor:
 
 def perceptron(*widths: int, dropout: float = 0.0) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for inner, outer in zip(widths[:-2], widths[1:-1], strict=True):
+    for inner, outer in pairwise(widths[:-1]):
         layers += [nn.Linear(inner, outer), nn.SiLU(), nn.Dropout(dropout)]
     return nn.Sequential(*layers, nn.Linear(widths[-2], widths[-1]))

@@ -46,8 +46,7 @@ class HandShape(nn.Module):
         self.classifier = nn.Linear(LEARNED, SHAPES)
 
     def classify(self, hand: Tensor) -> Tensor:
-        logits: Tensor = self.classifier(self.encoder(shape_geometry(hand)))
-        return logits
+        return self.classifier(self.encoder(shape_geometry(hand)))
 
     def forward(self, body: Tensor) -> Extracted:
         sides = both_sides(body[..., 0, :, :])

@@ -33,9 +33,7 @@ class Mouthing(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = nn.Sequential(
-            perceptron((HISTORY + 1) * GEOMETRY, 128, 64, LEARNED, dropout=0.2), nn.Softsign()
-        )
+        self.encoder = nn.Sequential(perceptron((HISTORY + 1) * GEOMETRY, 128, 64, LEARNED, dropout=0.2), nn.Softsign())
         self.classifier = nn.Linear(LEARNED, len(VISEMES))
 
     def encode(self, face: Tensor) -> tuple[Tensor, Tensor]:

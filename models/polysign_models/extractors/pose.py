@@ -6,7 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from polysign_models import skeleton as layout
-from polysign_models.extractors.geometry import Extracted, both_sides, known, palm_size, perceptron, seen, unit
+from polysign_models.extractors.geometry import (
+    Extracted,
+    both_sides,
+    known,
+    palm_size,
+    perceptron,
+    seen,
+    unit,
+)
 
 # Metres between an average pair of shoulders, which scales the hands.
 SHOULDER_WIDTH = 0.32

@@ -39,14 +39,16 @@ def train(model: Mouthing, corpus: Corpus, steps: int) -> dict[str, float]:
         bag[lexicon.visemes_of(word)] = 1
     middle = (corpus.column("start") + corpus.column("end")) / 2
     has_lips = ~sampler.at(torch.arange(len(takes)), middle, layout.LIPS)[:, 0, 0].isnan()
-    is_talking, is_training = torch.tensor((takes["view"] == "talking").to_numpy()), torch.tensor(training_rows(takes))
+    is_talking, is_training = (
+        torch.tensor((takes["view"] == "talking").to_numpy()),
+        torch.tensor(training_rows(takes)),
+    )
     is_signing = has_lips & (bags.sum(1) > 0) & torch.tensor((takes["view"] != "holistic").to_numpy())
 
     def logits(rows: Tensor, start: Tensor) -> Tensor:
         face = sampler.at(rows[:, None], start[:, None] + OFFSETS, layout.FACE)
         face = augment.vary_face(face, CHANCE) if model.training else face
-        result: Tensor = model.classifier(model.encode(with_history(face))[0])
-        return result
+        return model.classifier(model.encode(with_history(face))[0])
 
     def talking(rows: Tensor) -> tuple[Tensor, Tensor]:
         start = CHANCE.uniform(0.4, 1, len(rows))

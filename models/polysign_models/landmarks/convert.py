@@ -33,12 +33,8 @@ class Network:
 
 NETWORKS = {
     "person": Network("pose_detection", {"Identity": "boxes", "Identity_1": "scores"}, black=-1.0),
-    "body": Network(
-        "pose_landmark_full", {"Identity": "points", "Identity_1": "score", "Identity_4": "world"}
-    ),
-    "hand": Network(
-        "hand_landmark_full", {"Identity": "points", "Identity_1": "score", "Identity_2": "handedness"}
-    ),
+    "body": Network("pose_landmark_full", {"Identity": "points", "Identity_1": "score", "Identity_4": "world"}),
+    "hand": Network("hand_landmark_full", {"Identity": "points", "Identity_1": "score", "Identity_2": "handedness"}),
     "hand_crop": Network("hand_recrop", {"output_crop": "points"}),
     "face": Network("face_landmark", {"conv2d_21": "points", "conv2d_31": "score"}),
 }
@@ -82,9 +78,7 @@ def convert(network: Network) -> onnx.ModelProto:
     graph.input[0].CopyFrom(helper.make_tensor_value_info("image", onnx.TensorProto.UINT8, shape))
     step = (1 - network.black) / 255
     graph.initializer.append(numpy_helper.from_array(np.array(step, np.float32), "step"))
-    graph.initializer.append(
-        numpy_helper.from_array(np.array(round(-network.black / step), np.uint8), "zero")
-    )
+    graph.initializer.append(numpy_helper.from_array(np.array(round(-network.black / step), np.uint8), "zero"))
     graph.node.insert(0, helper.make_node("DequantizeLinear", ["image", "step", "zero"], [pixels.name]))
     for output in graph.output:
         graph.node.append(helper.make_node("Identity", [output.name], [network.outputs[output.name]]))

@@ -64,7 +64,7 @@ class Batches:
         is_video = (takes["view"] != "tables").to_numpy()
         weights = self.stitcher.weights
         counts = torch.tensor(np.stack([weights * ~is_video, weights * is_video])).float() @ signs
-        self.priors = (counts / counts.amax(1, keepdim=True)).clamp(min=0.003).log().to(self.device)
+        self.priors = (counts / counts.amax(1, keepdim=True).clamp(min=1)).clamp(min=0.003).log().to(self.device)
         self.is_video = torch.tensor(is_video, device=self.device).long()
 
     @torch.no_grad()

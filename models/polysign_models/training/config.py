@@ -55,7 +55,14 @@ class Config:
 
     @staticmethod
     def named(name: str) -> "Config":
-        return Config(name=name, **tomllib.loads((MODELS / "configs" / f"{name}.toml").read_text()))
+        """`file.3` is member 3 of an ensemble: it has that seed, and starts from member 3 of another."""
+        file, _, member = name.partition(".")
+        settings = tomllib.loads((MODELS / "configs" / f"{file}.toml").read_text())
+        if member:
+            settings["seed"] = int(member)
+            if "start_from" in settings:
+                settings["start_from"] += f".{member}"
+        return Config(name=name, **settings)
 
     @property
     def weights(self) -> Path:

@@ -63,13 +63,15 @@ def total_loss(model: SignModel, batch: Batch, taught: Tensor | None, config: Co
 
     # Equation 18: the encoder's states must still tell what each extractor saw.
     anchoring = sum(
-        mean_where(cross_entropy(head(state.values), mixed(classes * source.present[..., None], batch.own)), state.present)
+        mean_where(
+            cross_entropy(head(state.values), mixed(classes * source.present[..., None], batch.own)),
+            state.present,
+        )
         for head, state, classes, source in zip(model.anchors, states, batch.anchors, batch.channels, strict=False)
     )
-    loss: Tensor = (
+    return (
         mean_where(naming + config.properties * properties + lips, batch.is_known)
         + mean_where(known, batch.is_known | batch.is_unknown)
         + 2 * mean_where(tagging, batch.tagged)
         + config.anchoring * anchoring
     )
-    return loss

@@ -46,6 +46,7 @@ class Materials:
 class Trainer:
     def __init__(self, materials: Materials, config: Config) -> None:
         torch.manual_seed(config.seed)
+        torch.backends.cuda.matmul.allow_tf32 = True
         self.config, self.device, lexicon = config, materials.corpus.points.device, materials.lexicon
         self.batches = Batches(materials.corpus, lexicon, materials.extractors, config)
         self.model = SignModel(config, lexicon).to(self.device)
@@ -130,7 +131,10 @@ def train(materials: Materials, config: Config) -> None:
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 trainer.save_checkpoint()
                 saved = time.monotonic()
-                print(f"{config.name}: step {trainer.done} of {config.steps}, loss {trainer.loss:.3f}", flush=True)
+                print(
+                    f"{config.name}: step {trainer.done} of {config.steps}, loss {trainer.loss:.3f}",
+                    flush=True,
+                )
         trainer.save_weights()
         config.checkpoint.unlink(missing_ok=True)
         scorer = Scorer(materials.corpus, materials.lexicon, materials.extractors)

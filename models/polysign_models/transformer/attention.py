@@ -24,7 +24,7 @@ def nearness(queries: Channel, keys: list[Channel]) -> tuple[Tensor, Tensor]:
     It depends on seconds alone, so channels of any rates line up, wherever a window starts.
     """
     times, present = torch.cat([key.times for key in keys]), torch.cat([key.present for key in keys], 1)
-    slopes = 2 ** torch.arange(1, HEADS + 1, device=times.device).float()
+    slopes = torch.arange(1, HEADS + 1, device=times.device).float().exp2()
     bias = -slopes[:, None, None] * (queries.times[:, None] - times).abs()
     return bias + NEVER * (1 - present[:, None, None]), present.amax(1)[:, None, None]
 
@@ -43,8 +43,7 @@ class TickAttention(nn.Module):
     def forward(self, query: Tensor, key: Tensor, value: Tensor, near: tuple[Tensor, Tensor]) -> Tensor:
         bias, any_key = (part.to(query.dtype) for part in near)
         read = functional.scaled_dot_product_attention(query, key, value, bias)
-        result: Tensor = self.output(read.transpose(1, 2).flatten(2) * any_key)
-        return result
+        return self.output(read.transpose(1, 2).flatten(2) * any_key)
 
 
 class SpanAttention(nn.Module):

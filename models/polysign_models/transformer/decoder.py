@@ -33,9 +33,8 @@ class SpanDecoder(nn.Module):
     def __init__(self, width: int, channel_widths: list[int], layers: int, dropout: float) -> None:
         super().__init__()
         self.length = nn.Linear(1, width)
-        with torch.no_grad():
-            self.length.weight *= 0.05
-            self.length.bias *= 0.05
+        for parameter in self.length.parameters():
+            nn.init.uniform_(parameter, -0.05, 0.05)
         self.layers = nn.ModuleList(DecoderLayer(width, channel_widths, dropout) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 

@@ -33,5 +33,4 @@ class ChannelEmbedding(nn.Module):
         pairs = self.pair(torch.cat([sides, sides.flip(2)], -1)).transpose(1, 2)  # [batch, views, ticks, width]
         views = pairs.shape[1]
         moved = self.motion(pairs.flatten(0, 1), channel.within[:, None].expand(-1, views, -1).flatten(0, 1))
-        result: Tensor = self.norm(self.output(moved).unflatten(0, (-1, views)).sum(1))
-        return result
+        return self.norm(self.output(moved).unflatten(0, (-1, views)).sum(1))

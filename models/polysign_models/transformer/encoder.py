@@ -26,14 +26,12 @@ class ChannelLayer(nn.Module):
     def attend_to_self(self, channel: Channel, near: Nearness) -> Tensor:
         """Channel-wise self-attention (equations 5 to 8): [batch, ticks, width]."""
         values = self.motion(channel.values, channel.within)
-        result: Tensor = self.after_own(self.add(values, self.own(*self.own.offer(values), near)))
-        return result
+        return self.after_own(self.add(values, self.own(*self.own.offer(values), near)))
 
     def attend_to_others(self, values: Tensor, query: Tensor, others: list[list[Tensor]], near: Nearness) -> Tensor:
         """Attends to the other channels, joined along time (equations 10 and 11): [batch, ticks, width]."""
         keys, offered = (torch.cat([other[part] for other in others], 2) for part in (1, 2))
-        result: Tensor = self.after_across(self.add(values, self.across(query, keys, offered, near)))
-        return result
+        return self.after_across(self.add(values, self.across(query, keys, offered, near)))
 
 
 def without(items: list[T], index: int) -> list[T]:

@@ -34,8 +34,7 @@ class FeedForward(nn.Module):
         self.add = Residual(dropout)
 
     def forward(self, values: Tensor) -> Tensor:
-        result: Tensor = self.add(values, self.layers(values))
-        return result
+        return self.add(values, self.layers(values))
 
 
 class LocalMotion(nn.Module):
@@ -51,5 +50,4 @@ class LocalMotion(nn.Module):
     def forward(self, values: Tensor, within: Tensor) -> Tensor:
         gated = self.gate(values)
         gated = gated * within[..., None].to(gated.dtype)
-        result: Tensor = self.add(values, self.output(self.convolution(gated.mT).mT))
-        return result
+        return self.add(values, self.output(self.convolution(gated.mT).mT))

@@ -87,7 +87,7 @@ impl Network {
 /// Runs the smallest bundled network once.
 pub(super) fn probe(runtime: &Runtime) -> Result<(), InferenceError> {
     let mut network = Network::load(runtime, "test", crate::bundled::HAND_CROP)?;
-    network.run::<1>(&[Input::Bytes(&[1, 256, 256, 3], &vec![0; 256 * 256 * 3])]).map(drop)
+    network.run::<1>(&[Input::Bytes(&[1, 256, 256, 4], &vec![0; 256 * 256 * 4])]).map(drop)
 }
 
 fn failure(network: &'static str, cause: &dyn std::fmt::Display) -> InferenceError {

@@ -120,6 +120,15 @@ impl Runtime {
         &self.loaded.library
     }
 
+    /// Without VNNI, ONNX Runtime's int8 kernels gain little, and their sums can overflow.
+    pub(crate) fn prefers_int8(&self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        let has_vnni = is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
+        #[cfg(not(target_arch = "x86_64"))]
+        let has_vnni = false;
+        self.device == Device::Cpu && has_vnni
+    }
+
     pub(super) fn session_builder(&self) -> ort::Result<SessionBuilder> {
         let provider = match self.device {
             Device::Cpu => ep::CPU::default().build(),

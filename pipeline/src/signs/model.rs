@@ -78,3 +78,52 @@ impl Model {
         Ok(Decoded { logits: logits.values, attention: attention.map(|weights| weights.values) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use safetensors::SafeTensors;
+
+    use super::*;
+    use crate::{
+        channels::Extractor,
+        inference::DeviceRequest,
+        source::{self, Moment},
+    };
+
+    /// The exporter saves what PyTorch makes of the demo's first two seconds, from landmarks to logits.
+    #[test]
+    fn onnx_in_rust_agrees_with_pytorch() {
+        let saved = SafeTensors::deserialize(include_bytes!("../../../tests/fixtures/pytorch.safetensors")).unwrap();
+        let expected = |name: &str| -> Vec<f32> {
+            saved.tensor(name).unwrap().data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+        };
+        let check = |name: &str, ours: &[f32], tolerance: f32| {
+            assert_eq!(ours.len(), expected(name).len(), "{name}");
+            let close = |(ours, theirs): (&f32, f32)| (ours - theirs).abs() < tolerance;
+            assert!(ours.iter().zip(expected(name)).all(close), "{name}: {ours:?} is not {:?}", expected(name));
+        };
+
+        let runtime = Runtime::start(DeviceRequest::Auto).unwrap();
+        let mut extractors = Extractor::all(&runtime).unwrap();
+        let mut window = Window::default();
+        for moment in source::demo().unwrap() {
+            let Ok(Moment::Tracked(landmarks)) = moment else { panic!("the demo holds landmarks") };
+            for (extractor, ticks) in extractors.iter_mut().zip(&mut window) {
+                ticks.extend(extractor.extract(&landmarks).map(Result::unwrap).filter(|tick| tick.time.as_secs() < 2));
+            }
+        }
+        let layouts = extractors.each_ref().map(|extractor| extractor.layout().clone());
+        let mut model = Model::load(&runtime, &Pack::bundled().unwrap(), layouts).unwrap();
+        let encoded = model.encode(&window, None).unwrap();
+        let [start, end] = [0, 1].map(|index| Duration::from_secs_f32(expected("span")[index]));
+        let decoded = model.decode(&encoded, &(start..end)).unwrap();
+
+        check("tags", encoded.tags.as_flattened(), 0.05);
+        check("logits", &decoded.logits, 0.05);
+        for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window).zip(&decoded.attention) {
+            let readings = ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.values.clone());
+            check(&format!("{}_readings", channel.name()), &readings.collect::<Vec<_>>(), 0.005);
+            check(&format!("{}_attention", channel.name()), attention, 0.005);
+        }
+    }
+}

@@ -19,7 +19,7 @@ pub const STEP: Duration = Duration::from_millis(125);
 pub const MAX_ISOLATED: Duration = Duration::from_secs(60);
 
 /// A sign is final once this much has been seen after it.
-const SETTLING: Duration = Duration::from_millis(190);
+const SETTLING: Duration = Duration::from_millis(280);
 /// How much the encoder sees before the first tick that is still undecided.
 const CONTEXT: Duration = Duration::from_millis(600);
 /// Rest is final after this long, since the start of a sign looks like rest at first.

@@ -54,7 +54,8 @@ impl Crop {
 pub(super) struct CropNetwork {
     network: Network,
     side: usize,
-    pixels: Vec<u8>,
+    /// Red, green, blue and a spare byte, which lets the runtime use its fastest kernels.
+    pixels: Vec<[u8; 4]>,
 }
 
 /// Takes points from a network's crop back to the frame.
@@ -75,7 +76,7 @@ impl CropNetwork {
         onnx: &[u8],
         side: usize,
     ) -> Result<Self, InferenceError> {
-        Ok(Self { network: Network::load(runtime, name, onnx)?, side, pixels: vec![0; side * side * 3] })
+        Ok(Self { network: Network::load(runtime, name, onnx)?, side, pixels: vec![[0; 4]; side * side] })
     }
 
     pub(super) fn run<const OUTPUTS: usize>(
@@ -85,13 +86,13 @@ impl CropNetwork {
     ) -> Result<([Output; OUTPUTS], Placement), InferenceError> {
         let frame_from_crop = crop.frame_from_crop(self.side);
         sample(frame, frame_from_crop, self.side, &mut self.pixels);
-        let outputs = self.network.run(&[Input::Bytes(&[1, self.side, self.side, 3], &self.pixels)])?;
+        let outputs = self.network.run(&[Input::Bytes(&[1, self.side, self.side, 4], self.pixels.as_flattened())])?;
         Ok((outputs, Placement(frame_from_crop)))
     }
 }
 
 /// Turns, scales and crops in one bilinear pass. What lies outside the frame is black.
-fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [u8]) {
+fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [[u8; 4]]) {
     const ONE: f32 = 65536.0;
     // Red, green and blue, 16 bits apart in one integer, so that a multiplication weights all three.
     const LANES: u64 = 0x00ff_00ff_00ff;
@@ -101,9 +102,9 @@ fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [u8
     let stride = frame.size.x as usize * 3;
     let last = frame.size.as_u64vec2().saturating_sub(glam::U64Vec2::ONE);
     let step = (frame_from_crop.x_axis * ONE).as_i64vec2();
-    for (row, line) in pixels.chunks_exact_mut(side * 3).enumerate() {
+    for (row, line) in pixels.chunks_exact_mut(side).enumerate() {
         let mut at = ((frame_from_crop.transform_point2(Vec2::new(0.5, row as f32 + 0.5)) - 0.5) * ONE).as_i64vec2();
-        for pixel in line.chunks_exact_mut(3) {
+        for pixel in line {
             // A negative position wraps to a huge one, so one comparison an axis does.
             let (x, y) = ((at.x >> 16) as u64, (at.y >> 16) as u64);
             let mut colour = 0;
@@ -114,7 +115,7 @@ fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [u8
                 let blend = |pair: &[u8]| mix(spread(pair), spread(&pair[3..]), across);
                 colour = mix(blend(upper), blend(lower), down);
             }
-            pixel.copy_from_slice(&[colour as u8, (colour >> 16) as u8, (colour >> 32) as u8]);
+            *pixel = [colour as u8, (colour >> 16) as u8, (colour >> 32) as u8, 0];
             at = at.wrapping_add(step);
         }
     }
@@ -137,14 +138,14 @@ mod tests {
         let rgb = (0..200_u8).flat_map(|y| (0..200_u8).flat_map(move |x| [x, y, 9])).collect();
         let frame = Frame { time: Duration::ZERO, size: UVec2::splat(200), rgb };
         let frame_from_crop = Crop::new(Vec2::new(30.0, 100.0), Vec2::new(1.0, -2.0), 90.0).frame_from_crop(32);
-        let mut pixels = vec![1; 32 * 32 * 3];
+        let mut pixels = vec![[1; 4]; 32 * 32];
         sample(&frame, frame_from_crop, 32, &mut pixels);
         let mut outside = 0;
-        for (index, pixel) in pixels.chunks(3).enumerate() {
+        for (index, pixel) in pixels.into_iter().enumerate() {
             let at = Placement(frame_from_crop).point(&[(index % 32) as f32 + 0.5, (index / 32) as f32 + 0.5]) - 0.5;
             if at.x < -0.01 {
                 outside += 1;
-                assert_eq!(pixel, [0, 0, 0]);
+                assert_eq!(pixel, [0; 4]);
             } else if at.x > 0.01 {
                 assert!(at.truncate().distance(Vec2::new(pixel[0].into(), pixel[1].into())) < 1.0);
                 assert_eq!(pixel[2], 9);

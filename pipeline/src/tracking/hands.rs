@@ -55,9 +55,10 @@ pub(super) struct HandNetworks {
 
 impl HandNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
+        let landmarks = if runtime.prefers_int8() { bundled::HAND_INT8 } else { bundled::HAND };
         Ok(Self {
             recrop: CropNetwork::load(runtime, "hand crop", bundled::HAND_CROP, 256)?,
-            landmarks: CropNetwork::load(runtime, "hand", bundled::HAND, 224)?,
+            landmarks: CropNetwork::load(runtime, "hand", landmarks, 224)?,
         })
     }
 
