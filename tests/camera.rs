@@ -34,7 +34,8 @@ impl Capture for Scripted {
 
 /// A camera that gives these buffers as fast as they are taken, and is then unplugged.
 pub fn camera(format: FrameFormat, side: u32, buffers: Vec<Vec<u8>>) -> Camera {
-    let device = Scripted { buffers: buffers.into_iter(), format, size: UVec2::splat(side), time: Duration::from_secs(99) };
+    let device =
+        Scripted { buffers: buffers.into_iter(), format, size: UVec2::splat(side), time: Duration::from_secs(99) };
     Camera::with_device(3, || Ok(device)).unwrap()
 }
 
@@ -46,12 +47,23 @@ fn every_pixel_format_gives_the_true_colour_and_a_corrupt_buffer_is_skipped() {
         (FrameFormat::NV12, "-f rawvideo -pix_fmt nv12"),
         (FrameFormat::MJPEG, "-f mjpeg"),
     ] {
-        let file = ffmpeg("-f lavfi", "color=0xC86432:64x64", &format!("-frames 1 {options}"), folder.path().join(format.to_string()));
+        let file = ffmpeg(
+            "-f lavfi",
+            "color=0xC86432:64x64",
+            &format!("-frames 1 {options}"),
+            folder.path().join(format.to_string()),
+        );
         let good = fs::read(file).unwrap();
         let mut camera = camera(format, 64, vec![good.clone(), vec![7; 50], good]);
         let Some(Ok(Moment::Picture(frame))) = camera.next() else { panic!("no picture in {format}") };
         assert_eq!((frame.time, frame.rgb.len()), (2 * FRAME_TIME, 64 * 64 * 3));
-        assert!(frame.rgb.iter().zip([200, 100, 50].iter().cycle()).all(|(ours, true_value)| ours.abs_diff(*true_value) <= 4));
+        assert!(
+            frame
+                .rgb
+                .iter()
+                .zip([200, 100, 50].iter().cycle())
+                .all(|(ours, true_value)| ours.abs_diff(*true_value) <= 4)
+        );
         assert_eq!(camera.next().unwrap().unwrap_err().to_string(), "cannot use camera 3: it was unplugged");
     }
 }

@@ -10,13 +10,15 @@ use crate::support::{DEMO, Run, assert_says, corpus, polysign};
 fn most_validation_videos_are_named_rightly() {
     let Some(data) = corpus() else { return };
     let clips = fs::read_to_string(data.join("wlasl/clips.tsv")).unwrap();
-    let rows = clips.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|row| row[2] == "val" && row[8] == "1");
+    let rows =
+        clips.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|row| row[2] == "val" && row[8] == "1");
     let rows = rows.step_by(5).map(|row| format!("{}/wlasl/video/{}.mp4\t{}\n", data.display(), row[0], row[1]));
     let folder = tempdir().unwrap();
     let manifest = folder.path().join("val.tsv");
     fs::write(&manifest, ["input\tsigns\n".to_owned()].into_iter().chain(rows).collect::<String>()).unwrap();
     let mut eval = polysign("eval");
-    let report = &eval.arg(manifest).args(["--isolated", "--vocabulary"]).arg(data.join("wlasl/wlasl100.txt")).json()[0];
+    let report =
+        &eval.arg(manifest).args(["--isolated", "--vocabulary"]).arg(data.join("wlasl/wlasl100.txt")).json()[0];
     assert_eq!(report["inputs"], 62);
     assert!(report["top1"].as_f64().unwrap() >= 85.0, "{report}");
 }
@@ -34,7 +36,10 @@ fn errors_are_counted_alike_however_the_manifest_was_saved() {
     let clean = report(&format!("input\tsigns\tsigner\nthe demo.pose\t{signs}\tA\n"));
     assert_eq!([&clean["word_error_rate"], &clean["shown_right"], &clean["signs_shown_as_word"]], [30.0, 88.89, 90.0]);
     assert_eq!([&clean["confusions"]["ice cream read as book"], &clean["by_signer"]["A"]["signs"]], [1, 10]);
-    let untidy = format!("\u{feff}Test set;;\r\n;;\r\nSigner; Signs ;INPUT\r\nA;\"{}\";the demo.pose\r\n;;\r\n", signs.to_uppercase());
+    let untidy = format!(
+        "\u{feff}Test set;;\r\n;;\r\nSigner; Signs ;INPUT\r\nA;\"{}\";the demo.pose\r\n;;\r\n",
+        signs.to_uppercase()
+    );
     assert_eq!(report(&untidy), clean);
 
     fs::write(folder.path().join("list"), "clip,word\na.mp4,book\n").unwrap();

@@ -6,7 +6,9 @@ use polysign_pipeline::{landmarks::Landmarks, source::pose_file::Reader};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::tempdir;
 
-use crate::support::{DEMO, DEMO_SIGNS, Run, assert_says, book, corpus, landmarks_of, polysign, signs, words, write_pose};
+use crate::support::{
+    DEMO, DEMO_SIGNS, Run, assert_says, book, corpus, landmarks_of, polysign, signs, words, write_pose,
+};
 
 #[test]
 fn a_tracked_file_reads_as_its_video_does() {
@@ -16,7 +18,10 @@ fn a_tracked_file_reads_as_its_video_does() {
     polysign("track").arg(&book).arg("--out").arg(&pose).succeeds();
     let results = polysign("translate").args([book, pose]).json();
     let [video, tracked] = [0, 1].map(|index| signs(&results[index])[0]);
-    assert_eq!([&video["sign"], &video["start"], &video["end"]], [&tracked["sign"], &tracked["start"], &tracked["end"]]);
+    assert_eq!(
+        [&video["sign"], &video["start"], &video["end"]],
+        [&tracked["sign"], &tracked["start"], &tracked["end"]]
+    );
     assert!((video["confidence"].as_f64().unwrap() - tracked["confidence"].as_f64().unwrap()).abs() < 1e-3);
 }
 
@@ -38,7 +43,8 @@ fn depth_in_pixels_reads_as_depth_in_widths_does() {
         Landmarks { hands: frame.hands.map(|hand| hand.map(|hand| hand.map(|point| point * scale))), ..frame.clone() }
     });
     let read = landmarks_of(write_pose(folder.path().join("pixels.pose"), deep));
-    let points = |frames: &[Landmarks]| frames.iter().flat_map(|frame| frame.hands).flatten().flatten().collect::<Vec<_>>();
+    let points =
+        |frames: &[Landmarks]| frames.iter().flat_map(|frame| frame.hands).flatten().flatten().collect::<Vec<_>>();
     assert!(points(&frames).iter().any(|point| point.z.abs() > 10.0));
     assert!(points(&read).iter().zip(points(&frames)).all(|(a, b)| a.distance(b) < 0.01));
 }
@@ -46,7 +52,8 @@ fn depth_in_pixels_reads_as_depth_in_widths_does() {
 #[test]
 fn an_uneven_recording_keeps_its_timing() {
     let (folder, frames) = (tempdir().unwrap(), landmarks_of(DEMO));
-    let uneven = frames.into_iter().enumerate().filter(|(index, frame)| index % 2 == 0 || frame.time > Duration::from_secs(8));
+    let uneven =
+        frames.into_iter().enumerate().filter(|(index, frame)| index % 2 == 0 || frame.time > Duration::from_secs(8));
     let uneven = write_pose(folder.path().join("uneven.pose"), uneven.map(|(_, frame)| frame));
     let results = polysign("translate").arg(DEMO).arg(uneven).json();
     assert_eq!(words(&results[1]), DEMO_SIGNS);
@@ -76,7 +83,9 @@ proptest! {
         damage in prop::collection::vec((0_usize..1400, any::<u8>()), 0..4), cut in prop::option::of(0_usize..5000),
     ) {
         let mut bytes = fs::read(DEMO).unwrap();
-        damage.iter().for_each(|&(at, byte)| bytes[at] = byte);
+        for &(at, byte) in &damage {
+            bytes[at] = byte;
+        }
         bytes.truncate(cut.unwrap_or(usize::MAX));
         match Reader::new(Cursor::new(bytes), Path::new("damaged.pose")) {
             Ok(mut frames) => prop_assert!(frames.all(|frame| frame.is_ok()) && (cut.is_none() || !damage.is_empty())),

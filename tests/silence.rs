@@ -24,7 +24,8 @@ fn a_signer_at_rest_gets_no_caption() {
     // Signers whose hands rest out of view, in view at their sides, and clasped.
     for clip in ["07099", "57935", "07091"] {
         let hold = "-vf trim=end_frame=2,loop=60:2,setpts=N/25/TB,noise=alls=6:allf=t";
-        let video = ffmpeg("", data.join(format!("wlasl/video/{clip}.mp4")), hold, folder.path().join(format!("{clip}.mp4")));
+        let video =
+            ffmpeg("", data.join(format!("wlasl/video/{clip}.mp4")), hold, folder.path().join(format!("{clip}.mp4")));
         assert_eq!(polysign("translate").arg(video).succeeds(), "", "{clip}");
     }
 }

@@ -26,7 +26,7 @@ pub fn corpus() -> Option<PathBuf> {
     }
     assert!(std::env::var_os("CI").is_none(), "the corpus is missing from {}", folder.display());
     // Written past the test runner, which hides what a passing test prints.
-    writeln!(std::io::stderr(), "skipped: no corpus in {}; set POLYSIGN_DATA", folder.display()).unwrap();
+    writeln!(std::io::stderr().lock(), "skipped: no corpus in {}; set POLYSIGN_DATA", folder.display()).unwrap();
     None
 }
 

@@ -36,12 +36,18 @@ fn json_gives_each_sign_its_times_alternatives_and_evidence() {
 
         let alternatives = sign["alternatives"].as_array().unwrap();
         assert_eq!(alternatives.len(), 4);
-        assert!([sign].into_iter().chain(alternatives).is_sorted_by(|a, b| number(&a["confidence"]) >= number(&b["confidence"])));
+        assert!(
+            [sign]
+                .into_iter()
+                .chain(alternatives)
+                .is_sorted_by(|a, b| number(&a["confidence"]) >= number(&b["confidence"]))
+        );
 
         let channels = ["hand", "mouth", "pose"].map(|name| &sign["channels"][name]);
         assert!((channels.iter().map(|channel| number(&channel["share"])).sum::<f64>() - 1.0).abs() < 1e-4);
         for (channel, rate) in channels.into_iter().zip([16.0, 12.0, 8.0]) {
-            let [times, attention] = ["times", "attention"].map(|list| channel[list].as_array().unwrap().iter().map(number).collect::<Vec<_>>());
+            let [times, attention] = ["times", "attention"]
+                .map(|list| channel[list].as_array().unwrap().iter().map(number).collect::<Vec<_>>());
             assert_eq!(times.len(), attention.len());
             assert!((times[1] - times[0] - 1.0 / rate).abs() < 0.002);
             assert!((attention.iter().sum::<f64>() - 1.0).abs() < 1e-4);

@@ -40,7 +40,7 @@ fn shows(window: &Harness<'_, Window>, text: &str) -> bool {
 fn wait_for(window: &mut Harness<'_, Window>, text: &str) {
     let started = Instant::now();
     while !shows(window, text) {
-        assert!(started.elapsed() < Duration::from_secs(120), "{text:?} never appeared");
+        assert!(started.elapsed() < Duration::from_mins(2), "{text:?} never appeared");
         thread::sleep(Duration::from_millis(10));
         window.step();
     }
@@ -77,7 +77,8 @@ fn a_camera_that_fails_says_why() {
 #[test]
 fn the_real_window_opens_on_the_camera_or_else_the_demo() {
     let folder = tempdir().unwrap();
-    let script = r#""$0" 2>log & timeout 60 xdotool search --sync --onlyvisible --name '^Polysign$' && sleep 2 && kill $!"#;
+    let script =
+        r#""$0" 2>log & timeout 60 xdotool search --sync --onlyvisible --name '^Polysign$' && sleep 2 && kill $!"#;
     let mut command = Command::new("xvfb-run");
     command.args(["--auto-servernum", "sh", "-c", script, env!("CARGO_BIN_EXE_polysign")]);
     command.current_dir(folder.path()).env_remove("WAYLAND_DISPLAY").succeeds();

@@ -127,7 +127,7 @@ impl Pipeline {
         thread::scope(|scope| {
             let (send_event, events) = bounded(PICTURES);
             let (send_moment, moments) = bounded(if source.is_live() { 1 } else { PICTURES });
-            let stale = source.is_live().then(|| moments.clone());
+            let far_end = source.is_live().then(|| moments.clone());
             let mut stages = Vec::new();
             let (mut to_channels, mut from_channels) = (Vec::new(), Vec::new());
             for (extractor, channel) in extractors.iter_mut().zip(Channel::ALL) {
@@ -143,8 +143,9 @@ impl Pipeline {
                 stopped.store(true, Ordering::Relaxed);
                 result
             })?);
-            stages
-                .push(spawn(scope, "source", move || supply(source, longest, &send_moment, stale.as_ref(), stopped))?);
+            stages.push(spawn(scope, "source", move || {
+                supply(source, longest, &send_moment, far_end.as_ref(), stopped)
+            })?);
 
             let _ = events.into_iter().try_for_each(on_event);
             stages

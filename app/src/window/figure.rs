@@ -17,8 +17,8 @@ pub(super) fn paint(canvas: &Canvas, landmarks: &Landmarks) {
     let eyes = landmarks.face.as_ref().map_or(joint::EYE_OUTER.map(at), |face| FACE_EYE_OUTER.map(|index| face[index]));
     let head = Some(eyes[0].midpoint(eyes[1])).filter(|head| head.is_finite()).unwrap_or(neck - Vec3::Y * 0.65 * width);
     canvas.line([neck, head], 0.26 * unit, theme::FIGURE_SKIN.lerp_to_gamma(theme::STAGE, 0.25));
-    let waist = |shoulder: Vec3| shoulder.lerp(neck, 0.12) + Vec3::Y * 1.6 * width;
-    let trunk = [left, neck - Vec3::Y * 0.1 * width, right, waist(right), waist(left)];
+    let hip = |shoulder: Vec3| shoulder.lerp(neck, 0.12) + Vec3::Y * 1.6 * width;
+    let trunk = [left, neck - Vec3::Y * 0.1 * width, right, hip(right), hip(left)];
     let corners = trunk.map(|corner| canvas.place(corner)).to_vec();
     canvas.painter.add(Shape::convex_polygon(
         corners,

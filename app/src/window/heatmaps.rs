@@ -101,7 +101,7 @@ fn heatmap(ui: &mut Ui, timeline: &Timeline<'_>, channel: Channel) {
     cells.sort_by(|a, b| a.2.total_cmp(&b.2));
     for &(time, tick, heat) in &cells {
         painter.rect_filled(
-            timeline.across(rect, time - tick / 2.0, time + tick / 2.0),
+            timeline.across(rect, time - tick / 2.0, time + tick / 2.0).expand(0.5),
             0.0,
             theme::heat_of(channel, heat),
         );

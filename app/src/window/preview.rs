@@ -60,7 +60,7 @@ impl Preview {
         match (picture, &mut self.texture) {
             (Some(picture), Some(texture)) => texture.set(picture, TextureOptions::LINEAR),
             (Some(picture), None) => {
-                self.texture = Some(ui.ctx().load_texture("preview", picture, TextureOptions::LINEAR))
+                self.texture = Some(ui.ctx().load_texture("preview", picture, TextureOptions::LINEAR));
             }
             (None, _) => {}
         }

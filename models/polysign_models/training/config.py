@@ -23,6 +23,8 @@ class Config:
     described: float = 1.0
 
     steps: int = 4000
+    # Compiling takes minutes, and pays only in a long run.
+    compiled: bool = False
     # Stitched runs a step, each of about three signs.
     batch: int = 128
     learning_rate: float = 3e-3

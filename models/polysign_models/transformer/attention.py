@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from polysign_models.transformer.channel import Channel
 
@@ -42,7 +41,8 @@ class TickAttention(nn.Module):
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor, near: tuple[Tensor, Tensor]) -> Tensor:
         bias, any_key = (part.to(query.dtype) for part in near)
-        read = functional.scaled_dot_product_attention(query, key, value, bias)
+        # Written out, because the fused kernel's gradient is slow on a CPU for windows this short.
+        read = (query @ key.mT / HEAD_WIDTH**0.5 + bias).softmax(-1) @ value
         return self.output(read.transpose(1, 2).flatten(2) * any_key)
 
 

@@ -121,7 +121,8 @@ mod tests {
         check("tags", encoded.tags.as_flattened(), 0.05);
         check("logits", &decoded.logits, 0.05);
         for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window).zip(&decoded.attention) {
-            let readings = ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.values.clone());
+            let readings =
+                ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.values.clone());
             check(&format!("{}_readings", channel.name()), &readings.collect::<Vec<_>>(), 0.005);
             check(&format!("{}_attention", channel.name()), attention, 0.005);
         }

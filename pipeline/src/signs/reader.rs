@@ -16,7 +16,7 @@ use crate::{
 /// How often the window is read.
 pub const STEP: Duration = Duration::from_millis(125);
 /// The longest input that can be one sign.
-pub const MAX_ISOLATED: Duration = Duration::from_secs(60);
+pub const MAX_ISOLATED: Duration = Duration::from_mins(1);
 
 /// A sign is final once this much has been seen after it.
 const SETTLING: Duration = Duration::from_millis(280);

@@ -87,8 +87,8 @@ impl HandNetworks {
             [joint::WRIST, joint::INDEX, joint::PINKY].map(|pair| body.points[pair[side]].truncate());
         let knuckles = index.lerp(pinky, 1.0 / 3.0);
         // A hand that points at the camera is short in the picture, but no smaller.
-        let size = (5.4 * wrist.distance(knuckles)).max(0.8 * body.shoulder_width());
-        let rough = Crop::new(knuckles.lerp(wrist, -0.2), knuckles - wrist, size);
+        let reach = (5.4 * wrist.distance(knuckles)).max(0.8 * body.shoulder_width());
+        let rough = Crop::new(knuckles.lerp(wrist, -0.2), knuckles - wrist, reach);
         let ([points], placement) = self.recrop.run(frame, rough)?;
         let [centre, bottom] = [0, 2].map(|start| placement.point(&points.values[start..start + 2]).truncate());
         let crop = Crop::reaching(centre, 2.0 * centre - bottom);
