@@ -20,7 +20,7 @@ from polysign_models.training.config import Config
 SETS = WORK / "sets"
 FPS = 30
 RUN_SIGNS = 4
-VIDEO_FILTERS = {"mirrored": "hflip", "15fps": "fps=15", "60fps": "fps=60"}
+VIDEO_FILTERS = {"mirrored": "hflip", "15fps": "fps=15", "60fps": "fps=60", "chest_up": "crop=256:160:0:0"}
 
 Row = dict[str, object]
 

@@ -72,7 +72,7 @@ impl Flavour {
     fn download(self, target: &Path) -> Result<(), InferenceError> {
         let mut pip = Command::new("python3");
         // `-m` imports from the working folder, which must not be one that holds other people's files.
-        pip.current_dir(target).stdin(Stdio::null());
+        pip.current_dir(target).stdin(Stdio::null()).env("PIP_REQUIRE_VIRTUALENV", "false");
         pip.args(["-m", "pip", "install", "--quiet", "--no-input", "--no-compile", "--no-user"]);
         pip.args(["--disable-pip-version-check", "--retries=1", "--timeout=20"]);
         // Only the C library is used, so any Python's wheel serves, whichever Python is installed.

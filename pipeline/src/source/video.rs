@@ -92,6 +92,7 @@ impl Log {
     fn why_no_frames(&self) -> String {
         match &self.first_error {
             _ if self.has_sound && !self.has_picture => "it has sound but no picture".to_owned(),
+            Some(error) if error.contains("max pixel") => format!("its pictures pass the limit of {MAX_SIDE} a side"),
             Some(error) if error.contains("whitelist") => "it is not a video".to_owned(),
             Some(error) => format!("it is not a video, or it is damaged (ffmpeg: {error})"),
             None => "it holds no frames".to_owned(),
@@ -137,6 +138,7 @@ impl Video {
         url.push(path);
         let mut ffmpeg = Command::new("ffmpeg")
             .args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info"])
+            .args(["-max_pixels", &MAX_SIDE.pow(2).to_string()])
             .args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-filter_threads", "1", "-i"])
             .arg(url)
             .args(["-map", "0:V:0", "-vf", FILTERS, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000"])
@@ -147,6 +149,9 @@ impl Video {
             .stderr(Stdio::piped())
             .spawn()?;
         let (pixels, stderr) = ffmpeg.stdout.take().zip(ffmpeg.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        // With the usual 64 KiB, the two processes take turns forty times for one 720p frame.
+        #[cfg(target_os = "linux")]
+        rustix::pipe::fcntl_setpipe_size(&pixels, 1 << 20).ok();
         // A frame is logged before it is written, so the log is never far ahead of the pixels.
         let (announce, announcements) = crossbeam_channel::bounded(256);
         let log = thread::Builder::new().name("ffmpeg log".into()).spawn(move || Log::follow(stderr, &announce))?;
@@ -163,6 +168,7 @@ impl Video {
 
     /// Waits for ffmpeg's last words.
     fn finish(&mut self) -> Log {
+        self.announcements.iter().for_each(drop);
         let mut log = self.log.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
         if let Ok(status) = self.ffmpeg.wait()
             && !status.success()
@@ -173,15 +179,19 @@ impl Video {
     }
 
     fn read_frame(&mut self, first: Announcement) -> Option<Frame> {
-        let time = match self.last_time {
-            None => first.time,
-            Some(last) => self.announcements.recv().ok()?.time.max(last),
-        };
         let length = first.size.element_product() as usize * 3;
         let mut rgb = Vec::with_capacity(length);
-        let read = self.pixels.by_ref().take(length as u64).read_to_end(&mut rgb).ok()?;
+        self.pixels.by_ref().take(length as u64).read_to_end(&mut rgb).ok().filter(|&read| read == length)?;
+        let time = match self.last_time {
+            None => first.time,
+            Some(last) => {
+                // The line was written before the pixels. Were it garbled, each side would wait for the other.
+                let announced = self.announcements.recv_timeout(Duration::from_secs(10));
+                announced.inspect_err(|_| drop(self.ffmpeg.kill())).ok()?.time.max(last)
+            }
+        };
         self.last_time = Some(time);
-        (read == length).then_some(Frame { time, size: first.size, rgb })
+        Some(Frame { time, size: first.size, rgb })
     }
 }
 
