@@ -22,7 +22,7 @@ fn a_signer_at_rest_gets_no_caption() {
     let Some(data) = corpus() else { return };
     let folder = tempdir().unwrap();
     // Signers whose hands rest out of view, in view at their sides, and clasped.
-    for clip in ["07099", "57935", "07091"] {
+    for clip in ["07099", "57935", "07091", "50051"] {
         let hold = "-vf trim=end_frame=2,loop=60:2,setpts=N/25/TB,noise=alls=6:allf=t";
         let video =
             ffmpeg("", data.join(format!("wlasl/video/{clip}.mp4")), hold, folder.path().join(format!("{clip}.mp4")));

@@ -10,8 +10,8 @@ from polysign_models.transformer.model import SignModel
 
 # The assumed share of signs that are outside the vocabulary.
 UNKNOWN_SHARE = 0.15
-# Of the words shown for the calibration signers, at least this share is right.
-PRECISION = 0.9
+# For the calibration signers, the least shares of shown words that are right, and of unknown signs refused.
+PRECISION, REFUSAL = 0.88, 0.85
 
 
 class Calibration(nn.Module):
@@ -54,8 +54,15 @@ def calibrate(model: SignModel, materials: Materials, same_sign: list[list[int]]
         optimiser.step()
     calibration.requires_grad_(False)
 
-    chances = calibration(by_word(calibration.sign_logits(hands, lips), lexicon), known).softmax(-1)[:, :-1]
-    best = chances.argmax(-1)
-    confidence, is_right = (chances * alike[best]).sum(-1), right[torch.arange(len(best)), best].float()
-    levels = [level / 100 for level in range(50, 100)]
-    return calibration, next((at for at in levels if is_right[confidence >= at].mean() >= PRECISION), levels[-1])
+    words = by_word(calibration.sign_logits(hands, lips), lexicon)
+
+    def confidences(words: Tensor) -> Tensor:
+        return (calibration(words, known).softmax(-1)[:, :-1] * alike[words.argmax(-1)]).sum(-1)
+
+    of_known, of_unknown = confidences(words), confidences(words.masked_fill(right, -1e4))
+    is_right = right[torch.arange(len(words)), words.argmax(-1)].float()
+
+    def is_strict_enough(level: float) -> bool:
+        return bool(is_right[of_known >= level].mean() >= PRECISION and (of_unknown < level).float().mean() >= REFUSAL)
+
+    return calibration, next(filter(is_strict_enough, (level / 100 for level in range(50, 99))), 0.99)

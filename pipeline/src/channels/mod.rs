@@ -2,12 +2,14 @@
 
 mod clock;
 mod skeleton;
+mod travel;
 
 use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use clock::Clock;
 use glam::Vec3;
 use serde::Deserialize;
+pub(crate) use travel::hand_travel;
 
 use crate::{
     bundled,

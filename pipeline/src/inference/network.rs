@@ -91,5 +91,5 @@ pub(super) fn probe(runtime: &Runtime) -> Result<(), InferenceError> {
 }
 
 fn failure(network: &'static str, cause: &dyn std::fmt::Display) -> InferenceError {
-    InferenceError::Network { network, cause: cause.to_string() }
+    InferenceError::Network { network, cause: cause.to_string().trim_end().to_owned() }
 }

@@ -168,6 +168,10 @@ fn library_override() -> Option<PathBuf> {
 /// The wheels' libraries are on no search path, so they are loaded before the provider asks for them.
 /// Those that the cache lacks are looked for on the system's path.
 fn preload_cuda_libraries() -> Result<(), InferenceError> {
+    #[cfg(target_os = "linux")]
+    ort::util::preload_dylib("libcuda.so.1").map_err(|_| {
+        InferenceError::Cuda("the driver's libcuda.so.1 was not found; install NVIDIA driver 580 or later".to_owned())
+    })?;
     let wheels = Flavour::Cuda.folder()?.join("nvidia");
     for (folder, names) in [("cu13/lib", cuda::CUDA_DYLIBS), ("cudnn/lib", cuda::CUDNN_DYLIBS)] {
         for name in names {

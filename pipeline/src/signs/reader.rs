@@ -9,7 +9,7 @@ use super::{
     spans::spans,
 };
 use crate::{
-    channels::{Channel, Extractor, Tick},
+    channels::{Channel, Extractor, Tick, hand_travel},
     inference::{InferenceError, Runtime},
 };
 
@@ -26,6 +26,8 @@ const CONTEXT: Duration = Duration::from_millis(600);
 const HINDSIGHT: Duration = Duration::from_millis(500);
 const SHORTEST_SIGN: Duration = Duration::from_millis(150);
 const LONGEST_SIGN: Duration = Duration::from_millis(3400);
+/// Metres. Tracking jitters on clasped hands, and that must not show as unrecognised signing.
+const LEAST_TRAVEL: f32 = 0.06;
 /// Heatmaps reach this far past each end of a sign.
 const HEATMAP_MARGIN: Duration = Duration::from_millis(250);
 
@@ -120,7 +122,8 @@ impl SignReader {
                     break;
                 }
                 if is_sign {
-                    reading.finished.push(self.name(&encoded, &times, true)?);
+                    let sign = self.name(&encoded, &times, true)?;
+                    reading.finished.extend((sign.word.is_some() || self.hands_moved(&times)).then_some(sign));
                 }
                 (self.settled, self.after_sign) = (times.end, true);
             }
@@ -178,6 +181,13 @@ impl SignReader {
         let confidence = ranking.confidence;
         let (word, alternatives) = ranking.choose(if self.style == Style::Isolated { 0.0 } else { self.threshold });
         Ok(Sign { word, start: span.start, end: span.end, decided: self.now(), confidence, alternatives, channels })
+    }
+
+    /// Whether the hands went anywhere during a span, or on the way to it.
+    fn hands_moved(&self, span: &Range<Duration>) -> bool {
+        let during = span.start.saturating_sub(CONTEXT)..span.end;
+        hand_travel(self.window[Channel::Pose as usize].iter().filter(|tick| during.contains(&tick.time)))
+            >= LEAST_TRAVEL
     }
 
     fn hand_ticks(&self) -> impl DoubleEndedIterator<Item = &Tick> {
