@@ -32,7 +32,7 @@ fn a_bad_input_is_named_and_does_not_stop_the_others() {
     for (path, cause) in cases {
         assert_says(&errors, &format!("error: cannot read {}: {cause}", path.display()));
     }
-    assert_says(&captions, "demo.pose: Mother want book.");
+    assert_says(&captions, "demo.pose: Who want book.");
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_pack_that_is_newer_or_damaged_is_refused_by_name() {
     }
     let mut translate = polysign("translate");
     translate.args([DEMO, "--pack"]).arg(pack.path());
-    assert_says(&translate.succeeds(), "Mother want book.");
+    assert_says(&translate.succeeds(), "Who want book.");
     for (file, text, cause) in [
         ("vocabulary.json", r#"[{"word": "book"}]"#, "does not score the 1 words"),
         ("encoder.onnx", "not a network", "the sign encoder network failed"),

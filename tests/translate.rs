@@ -19,7 +19,7 @@ fn a_video_is_captioned_with_its_sign() {
 
 #[test]
 fn running_signing_is_split_into_signs_and_captions() {
-    assert_eq!(polysign("translate").arg(DEMO).succeeds(), "Mother want book.\nWho like school.\nDeaf family help.\n");
+    assert_eq!(polysign("translate").arg(DEMO).succeeds(), "Who want book.\nFamily need help.\nFinish cook now.\n");
 }
 
 #[test]
@@ -102,9 +102,9 @@ fn a_vocabulary_limits_the_words_however_it_is_typed() {
         fs::write(folder.path().join("words"), bytes).unwrap();
         polysign("translate").args([DEMO, "--vocabulary"]).arg(folder.path().join("words")).json().remove(0)
     };
-    let clean = with(b"book\nice cream\nschool\n");
-    assert_eq!(words(&clean), ["…", "…", "book", "…", "…", "school", "…", "…", "…"]);
-    let untidy = "\u{feff}My list\r\n\r\n BOOK ;\r\n\"Ice_Cream\"\r\nschool\r\nschool";
+    let clean = with(b"book\nice cream\nhelp\n");
+    assert_eq!(words(&clean), ["…", "…", "book", "…", "…", "help", "…", "…", "…"]);
+    let untidy = "\u{feff}My list\r\n\r\n BOOK ;\r\n\"Ice_Cream\"\r\nhelp\r\nhelp";
     assert_eq!(with(untidy.as_bytes()), clean);
     assert_eq!(with(&untidy.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), clean);
 }
@@ -131,7 +131,7 @@ fn out_is_a_folder_for_several_inputs_and_nothing_is_replaced_unasked() {
         command
     };
     assert_eq!(both().succeeds(), "");
-    assert_says(&fs::read_to_string(out.join("take.2.txt")).unwrap(), "Mother want book.\n");
+    assert_says(&fs::read_to_string(out.join("take.2.txt")).unwrap(), "Who want book.\n");
 
     fs::write(out.join("demo.txt"), "corrected").unwrap();
     assert_says(&both().fails().1, "add --force");

@@ -49,13 +49,13 @@ fn wait_for(window: &mut Harness<'_, Window>, text: &str) {
 #[test]
 fn captions_and_evidence_appear_while_the_signer_is_still_signing() {
     let mut window = open_with(&["--demo"]);
-    wait_for(&mut window, "Mother want");
-    assert!(!shows(&window, "Mother want book."));
+    wait_for(&mut window, "Who want");
+    assert!(!shows(&window, "Who want book."));
     for channel in ["Hand shape", "Mouthing", "Pose"] {
         assert!(shows(&window, &format!("{channel} attention: highest at")) && shows(&window, &format!("{channel}: ")));
     }
     assert!(shows(&window, " frames/s") && shows(&window, &format!("Running on {}", runtime().device())));
-    wait_for(&mut window, "Mother want book.");
+    wait_for(&mut window, "Who want book.");
 }
 
 #[test]

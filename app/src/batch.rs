@@ -33,7 +33,8 @@ pub(crate) fn transcribe(
     mut on_result: impl FnMut(usize, Transcript) -> Result<()>,
 ) -> Result<bool> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let most = if runtime.device() == Device::Cuda { cores.div_ceil(2) } else { cores };
+    // On a GPU each copy compiles its own kernels, and several are no faster together than one alone.
+    let most = if runtime.device() == Device::Cuda { 1 } else { cores };
     let (next, progress) = (&AtomicUsize::new(0), &Progress::new(inputs.len()));
     thread::scope(|scope| {
         let (send, results) = crossbeam_channel::bounded(0);

@@ -10,27 +10,15 @@ from onnx import helper, numpy_helper
 LEAST_SIZE = 1024
 
 
-def save_compact(model: onnx.ModelProto, path: Path, bits: int = 16) -> None:
-    """Stores large weights in 16 bits, or in 8 with a scale a row.
-
-    The runtime widens them as it loads, so all arithmetic stays in 32 bits.
-    """
+def save_compact(model: onnx.ModelProto, path: Path) -> None:
+    """Stores large weights in 16 bits. The runtime widens them as it loads, so arithmetic stays in 32."""
     graph = model.graph
     widening = []
-    for tensor in list(graph.initializer):
+    for tensor in graph.initializer:
         weights, name = numpy_helper.to_array(tensor), tensor.name
-        if weights.dtype != np.float32 or weights.size < LEAST_SIZE:
-            continue
-        if bits == 16:
-            stored, cast = weights.astype(np.float16), name
-            scaling = []
-        else:
-            scale = np.abs(weights).max(tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / 127
-            stored, cast = np.round(weights / scale).astype(np.int8), f"{name}.steps"
-            graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
-            scaling = [helper.make_node("Mul", [cast, f"{name}.scale"], [name])]
-        tensor.CopyFrom(numpy_helper.from_array(stored, f"{name}.stored"))
-        widening += [helper.make_node("Cast", [tensor.name], [cast], to=onnx.TensorProto.FLOAT), *scaling]
+        if weights.dtype == np.float32 and weights.size >= LEAST_SIZE:
+            tensor.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), f"{name}.stored"))
+            widening.append(helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
     for node in reversed(widening):
         graph.node.insert(0, node)
     shorten_names(graph)

@@ -87,10 +87,8 @@ def quantised_hand() -> onnx.ModelProto:
 
 
 def main() -> None:
-    for network in ("body", "hand", "hand_crop", "face"):
+    for network in ("person", "body", "hand", "hand_crop", "face"):
         save_compact(prepared(network), SHIPPED / f"{network}.onnx")
-    # The detector only says roughly where to look, so coarse weights cost nothing.
-    save_compact(prepared("person"), SHIPPED / "person.onnx", bits=8)
     # The body network is not quantised: its joints move by several pixels, and its depths by more.
     save_compact(quantised_hand(), SHIPPED / "hand.int8.onnx")
 

@@ -19,18 +19,12 @@ class Config:
     decoder_layers: int = 2
     dropout: float = 0.1
     final_dropout: float = 0.2
-    # How much ASL-LEX's description of a sign shapes its prototype.
-    described: float = 1.0
 
-    steps: int = 4000
-    # Compiling takes minutes, and pays only in a long run.
-    compiled: bool = False
+    steps: int = 3600
     # Stitched runs a step, each of about three signs.
     batch: int = 128
     learning_rate: float = 3e-3
     weight_decay: float = 0.1
-    # Muon for the hidden matrices, in place of AdamW.
-    muon: bool = True
     # The span of the moving average of the weights, as a share of the steps.
     averaging: float = 0.1
 
@@ -47,7 +41,7 @@ class Config:
 
     # Runs whose mean prediction this one also learns, how much, and a run whose weights it starts from.
     teachers: list[str] = field(default_factory=list)
-    distillation: float = 0.0
+    distillation: float = 0.8
     start_from: str = ""
 
     # Whether to learn from the validation split too, except for WLASL100's videos.
@@ -57,11 +51,12 @@ class Config:
 
     @staticmethod
     def named(name: str) -> "Config":
-        """`file.3` is member 3 of an ensemble: it has that seed, and starts from member 3 of another."""
+        """`file.3` is member 3 of an ensemble: it has that seed and any `[members.3]`, and starts from member 3."""
         file, _, member = name.partition(".")
         settings = tomllib.loads((MODELS / "configs" / f"{file}.toml").read_text())
+        members = settings.pop("members", {})
         if member:
-            settings["seed"] = int(member)
+            settings |= {"seed": int(member), **members.get(member, {})}
             if "start_from" in settings:
                 settings["start_from"] += f".{member}"
         return Config(name=name, **settings)

@@ -27,7 +27,7 @@ class Optimiser:
         self.decay = config.weight_decay
         shapes = defaultdict(list)
         for module in model.modules():
-            if config.muon and isinstance(module, nn.Linear) and min(module.weight.shape) >= 64:
+            if isinstance(module, nn.Linear) and min(module.weight.shape) >= 64:
                 shapes[module.weight.shape].append(module.weight)
         self.groups: list[list[Tensor]] = list(shapes.values())
         self.momenta = [torch.zeros(len(group), *group[0].shape, device=device) for group in self.groups]

@@ -57,8 +57,6 @@ class Trainer:
         self.optimiser = Optimiser(self.model, config, self.device)
         sizes = [values.shape[1] for values in lexicon.properties()]
         self.groups = torch.block_diag(*(torch.ones(size, size) for size in sizes)).to(self.device)
-        self.teaching = torch.compile(teaching, dynamic=False) if config.compiled else teaching
-        self.total_loss = torch.compile(total_loss, dynamic=False) if config.compiled else total_loss
         self.loss = torch.zeros((), device=self.device)
         self.done = torch.zeros((), dtype=torch.long)
 
@@ -74,9 +72,9 @@ class Trainer:
     def learn(self) -> None:
         batch = self.batches.draw()
         with torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False):
-            lessons = [self.teaching(teacher, batch) for teacher in self.teachers]
+            lessons = [teaching(teacher, batch) for teacher in self.teachers]
             taught = torch.stack(lessons).mean(0) if lessons else None
-            loss = self.total_loss(self.model, batch, taught, self.config, self.groups)
+            loss = total_loss(self.model, batch, taught, self.config, self.groups)
         self.model.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), 5, foreach=True)

@@ -50,4 +50,12 @@ class LocalMotion(nn.Module):
     def forward(self, values: Tensor, within: Tensor) -> Tensor:
         gated = self.gate(values)
         gated = gated * within[..., None].to(gated.dtype)
-        return self.add(values, self.output(self.convolution(gated.mT).mT))
+        return self.add(values, self.output(self.convolved(gated)))
+
+    def convolved(self, values: Tensor) -> Tensor:
+        if not torch.compiler.is_exporting():
+            return self.convolution(values.mT).mT
+        # cuDNN makes a new plan, slowly, for each length of window, so the exported graph sums shifted copies.
+        taps, ticks = self.convolution.weight[:, 0].T, values.shape[1]
+        padded = functional.pad(values, (0, 0, len(taps) // 2, len(taps) // 2))
+        return sum((padded[:, shift : shift + ticks] * tap for shift, tap in enumerate(taps)), self.convolution.bias)

@@ -59,7 +59,6 @@ class SignModel(nn.Module):
         self.prototypes = nn.Parameter(0.02 * torch.randn(len(descriptions), width))
         # Signs that ASL-LEX describes alike start near one another, which helps when each has five examples.
         self.described = nn.Parameter(0.005 * torch.randn(descriptions.shape[1], width))
-        self.described_weight = config.described
         self.properties = nn.Linear(width, descriptions.shape[1])
         self.known = nn.Linear(width, 1)
         self.lip_cue = nn.Linear(widths[1], LIP_CUE)
@@ -75,8 +74,7 @@ class SignModel(nn.Module):
 
     def sign_directions(self) -> Tensor:
         """[signs, width], each of unit length."""
-        described = self.described_weight * self.descriptions @ self.described
-        return functional.normalize(self.prototypes + described, dim=-1)
+        return functional.normalize(self.prototypes + self.descriptions @ self.described, dim=-1)
 
     def name(self, spans: Tensor, states: list[Channel], lip_cues: Tensor, directions: Tensor) -> Named:
         """`spans` is [batch, spans, 2], in seconds."""

@@ -67,6 +67,12 @@ impl Network {
         })
     }
 
+    /// Runs a network whose input is a square picture, once, on black.
+    pub(crate) fn warm_up(&mut self, side: usize) -> Result<(), InferenceError> {
+        let outputs = self.run_session(&[Input::Bytes(&[1, side, side, 4], &vec![0; side * side * 4])]);
+        outputs.map(drop).map_err(|cause| failure(self.name, &cause))
+    }
+
     fn run_session(&mut self, inputs: &[Input<'_>]) -> ort::Result<Vec<Output>> {
         let values = inputs.iter().map(|input| {
             Ok(match *input {
@@ -84,12 +90,22 @@ impl Network {
     }
 }
 
-/// Runs the smallest bundled network once.
-pub(super) fn probe(runtime: &Runtime) -> Result<(), InferenceError> {
-    let mut network = Network::load(runtime, "test", crate::bundled::HAND_CROP)?;
-    network.run::<1>(&[Input::Bytes(&[1, 256, 256, 4], &vec![0; 256 * 256 * 4])]).map(drop)
+fn failure(network: &'static str, cause: &dyn std::fmt::Display) -> InferenceError {
+    InferenceError::Network { network, cause: gist(&cause.to_string()).to_owned() }
 }
 
-fn failure(network: &'static str, cause: &dyn std::fmt::Display) -> InferenceError {
-    InferenceError::Network { network, cause: cause.to_string().trim_end().to_owned() }
+/// The runtime wraps a driver's few words, such as "CUDA failure 2: out of memory", in C++ signatures.
+fn gist(message: &str) -> &str {
+    let start = ["CUDA failure", "CUDNN failure", "CUBLAS failure"].iter().find_map(|lead| message.find(lead));
+    start.and_then(|start| message[start..].split(" ; ").next()).unwrap_or(message).trim()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_drivers_error_is_cut_to_its_own_words() {
+        let wrapped = "cuda_call.cc:154 CudaCall(ERRTYPE) [with THRW = true] CUDA failure 2: out of memory ; GPU=0 ;";
+        assert_eq!(super::gist(wrapped), "CUDA failure 2: out of memory");
+        assert_eq!(super::gist("Protobuf parsing failed.\n"), "Protobuf parsing failed.");
+    }
 }

@@ -15,7 +15,8 @@ use ort::{
     session::{Session, builder::SessionBuilder},
 };
 
-use super::{Flavour, InferenceError, with_causes};
+use super::{Flavour, InferenceError, Network, with_causes};
+use crate::bundled;
 
 const INSTALL_CUDA: &str = "run `polysign doctor --install cuda`";
 
@@ -99,7 +100,8 @@ impl Runtime {
         preload_cuda_libraries()?;
         let runtime = Self { loaded: load(&library, INSTALL_CUDA)?, device: Device::Cuda, reason: gpu };
         // Only a real run shows that the driver, the libraries and this GPU suit one another.
-        super::network::probe(&runtime).map_err(|cause| {
+        let probe = Network::load(&runtime, "test", bundled::HAND_CROP).and_then(|mut network| network.warm_up(256));
+        probe.map_err(|cause| {
             InferenceError::Cuda(format!("{cause}; it needs NVIDIA driver 580 or later, then {INSTALL_CUDA}"))
         })?;
         Ok(runtime)
@@ -133,7 +135,7 @@ impl Runtime {
         let provider = match self.device {
             Device::Cpu => ep::CPU::default().build(),
             Device::Cuda => ep::CUDA::default()
-                // The default times every algorithm, which is slow and picks differently from run to run.
+                // cuDNN's fallback engines, and its NHWC layout, both take far longer to start.
                 .with_conv_algorithm_search(cuda::ConvAlgorithmSearch::Heuristic)
                 .build(),
         };

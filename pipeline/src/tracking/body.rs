@@ -15,6 +15,7 @@ use crate::{
 const DETECTOR_SIDE: usize = 224;
 /// The detector's grids: pixels a cell, and anchors a cell.
 const DETECTOR_GRIDS: [(usize, usize); 3] = [(8, 2), (16, 2), (32, 6)];
+const FAINTEST_LOGIT: f32 = -2.0;
 /// The body network was trained with this much room around a person.
 const MARGIN: f32 = 1.25;
 
@@ -44,7 +45,9 @@ impl BodyNetworks {
         let whole = Crop::new(size / 2.0, Vec2::NEG_Y, size.max_element());
         let ([boxes, scores], placement) = self.detector.run(frame, whole)?;
         // Each row is a box around the face, then the middle of the hips, then a point above the head.
-        let rows = anchors().zip(boxes.values.chunks(12)).zip(scores.values).filter(|&(_, logit)| logit > 0.0);
+        // In a dim room the detector is unsure. Its best guess is still tried, since the body network checks it.
+        let least = scores.values.iter().copied().fold(FAINTEST_LOGIT, f32::max).min(0.0);
+        let rows = anchors().zip(boxes.values.chunks(12)).zip(scores.values).filter(|&(_, logit)| logit >= least);
         let people: Vec<_> = rows
             .map(|((anchor, row), logit)| {
                 let at =

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec2, Vec3};
 
 use crate::{
-    inference::{InferenceError, Input, Network, Output, Runtime},
+    inference::{Device, InferenceError, Input, Network, Output, Runtime},
     source::Frame,
 };
 
@@ -76,7 +76,12 @@ impl CropNetwork {
         onnx: &[u8],
         side: usize,
     ) -> Result<Self, InferenceError> {
-        Ok(Self { network: Network::load(runtime, name, onnx)?, side, pixels: vec![[0; 4]; side * side] })
+        let (mut network, pixels) = (Network::load(runtime, name, onnx)?, vec![[0; 4]; side * side]);
+        // cuDNN compiles kernels on a network's first run. Those seconds must not fall on a live frame.
+        if runtime.device() == Device::Cuda {
+            network.warm_up(side)?;
+        }
+        Ok(Self { network, side, pixels })
     }
 
     pub(super) fn run<const OUTPUTS: usize>(
@@ -94,11 +99,6 @@ impl CropNetwork {
 /// Turns, scales and crops in one bilinear pass. What lies outside the frame is black.
 fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [[u8; 4]]) {
     const ONE: f32 = 65536.0;
-    // Red, green and blue, 16 bits apart in one integer, so that a multiplication weights all three.
-    const LANES: u64 = 0x00ff_00ff_00ff;
-    let spread = |rgb: &[u8]| u64::from(rgb[0]) | u64::from(rgb[1]) << 16 | u64::from(rgb[2]) << 32;
-    let mix = |a: u64, b: u64, weight: u64| (a * (256 - weight) + b * weight + 0x0080_0080_0080) >> 8 & LANES;
-
     let stride = frame.size.x as usize * 3;
     let last = frame.size.as_u64vec2().saturating_sub(glam::U64Vec2::ONE);
     let step = (frame_from_crop.x_axis * ONE).as_i64vec2();
@@ -109,16 +109,23 @@ fn sample(frame: &Frame, frame_from_crop: Affine2, side: usize, pixels: &mut [[u
             let (x, y) = ((at.x >> 16) as u64, (at.y >> 16) as u64);
             let mut colour = 0;
             if x < last.x && y < last.y {
+                // Eight bytes hold two pixels. The lower row's start two early, to stay inside the frame.
                 let start = y as usize * stride + x as usize * 3;
-                let (upper, lower) = (&frame.rgb[start..start + 6], &frame.rgb[start + stride..start + stride + 6]);
-                let (across, down) = ((at.x >> 8 & 255) as u64, (at.y >> 8 & 255) as u64);
-                let blend = |pair: &[u8]| mix(spread(pair), spread(&pair[3..]), across);
-                colour = mix(blend(upper), blend(lower), down);
+                let eight = |from: usize| frame.rgb[from..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+                let column = mix(eight(start), eight(start + stride - 2) >> 16, (at.y >> 8 & 255) as u64);
+                colour = mix(column, column >> 24, (at.x >> 8 & 255) as u64) as u32 & 0x00ff_ffff;
             }
-            *pixel = [colour as u8, (colour >> 16) as u8, (colour >> 32) as u8, 0];
+            *pixel = colour.to_le_bytes();
             at = at.wrapping_add(step);
         }
     }
+}
+
+/// Blends eight bytes at once, by `weight` out of 256. Alternate bytes are taken, so that none overflows.
+fn mix(from: u64, to: u64, weight: u64) -> u64 {
+    const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
+    let even = |from: u64, to: u64| (from & EVEN) * (256 - weight) + (to & EVEN) * weight + 0x0080_0080_0080_0080;
+    even(from, to) >> 8 & EVEN | even(from >> 8, to >> 8) & !EVEN
 }
 
 pub(super) fn sigmoid(logit: f32) -> f32 {
