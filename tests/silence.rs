@@ -18,6 +18,15 @@ fn an_empty_picture_gets_no_caption() {
 }
 
 #[test]
+fn a_creased_curtain_is_not_a_person() {
+    let Some(data) = corpus() else { return };
+    let folder = tempdir().unwrap();
+    let studio = data.join("how2sign/20g7MG8K1U_1-8.mp4");
+    let curtain = ffmpeg("", studio, "-t 3 -vf crop=400:720:0:0", folder.path().join("curtain.mp4"));
+    assert_eq!(polysign("translate").arg(curtain).arg("--isolated").succeeds(), "");
+}
+
+#[test]
 fn a_signer_at_rest_gets_no_caption() {
     let Some(data) = corpus() else { return };
     let folder = tempdir().unwrap();

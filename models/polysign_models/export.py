@@ -16,7 +16,7 @@ from polysign_models.extractors.geometry import Extracted
 from polysign_models.extractors.mouth import HISTORY
 from polysign_models.onnx_files import save_compact
 from polysign_models.paths import MODELS, REPOSITORY
-from polysign_models.training.calibration import Calibration, calibrate
+from polysign_models.training.calibration import THRESHOLD, Calibration, calibrate
 from polysign_models.training.config import Config
 from polysign_models.training.trainer import Materials
 from polysign_models.transformer.channel import Channel
@@ -131,7 +131,7 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
     """Returns PyTorch's outputs for the start of the demo."""
     lexicon, model = materials.lexicon, materials.trained(config)
     same_sign = lexicon.same_sign(lexicon.clips[training_rows(lexicon.clips, config.with_validation)])
-    calibration, threshold = calibrate(model, materials, same_sign)
+    calibration = calibrate(model, materials, same_sign)
     encoder, decoder = PackEncoder(model), PackDecoder(model, calibration, lexicon)
 
     extracted, inputs = demo_window(materials.extractors)
@@ -148,7 +148,7 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
         "format": PACK_FORMAT,
         "name": "American Sign Language",
         "queries": "spans",
-        "threshold": threshold,
+        "threshold": THRESHOLD,
     }
     (folder / "pack.json").write_text(json.dumps(manifest, indent=2) + "\n")
     entries = [

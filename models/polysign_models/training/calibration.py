@@ -10,8 +10,8 @@ from polysign_models.transformer.model import SignModel
 
 # The assumed share of signs that are outside the vocabulary.
 UNKNOWN_SHARE = 0.15
-# For the calibration signers, the least shares of shown words that are right, and of unknown signs refused.
-PRECISION, REFUSAL = 0.88, 0.85
+# A wrong word is worse than a gap, so a word is shown only at odds of three to one.
+THRESHOLD = 0.75
 
 
 class Calibration(nn.Module):
@@ -30,8 +30,8 @@ class Calibration(nn.Module):
         return torch.cat([words, torch.cat([none, not_a_sign], -1).logsumexp(-1, keepdim=True)], -1)
 
 
-def calibrate(model: SignModel, materials: Materials, same_sign: list[list[int]]) -> tuple[Calibration, float]:
-    """Fits on the strangers' clips outside the validation split. Returns the threshold for showing a word too."""
+def calibrate(model: SignModel, materials: Materials, same_sign: list[list[int]]) -> Calibration:
+    """Fits on the strangers' clips outside the validation split."""
     takes, lexicon = materials.corpus.takes, materials.lexicon
     rows = takes["signer"].isin(STRANGERS) & (takes["split"] == "train") & (takes["view"] != "holistic")
     examples = Examples(materials.corpus, materials.extractors, rows.to_numpy())
@@ -52,17 +52,4 @@ def calibrate(model: SignModel, materials: Materials, same_sign: list[list[int]]
         optimiser.zero_grad()
         torch.lerp(named, refused, UNKNOWN_SHARE).mean().neg().backward()
         optimiser.step()
-    calibration.requires_grad_(False)
-
-    words = by_word(calibration.sign_logits(hands, lips), lexicon)
-
-    def confidences(words: Tensor) -> Tensor:
-        return (calibration(words, known).softmax(-1)[:, :-1] * alike[words.argmax(-1)]).sum(-1)
-
-    of_known, of_unknown = confidences(words), confidences(words.masked_fill(right, -1e4))
-    is_right = right[torch.arange(len(words)), words.argmax(-1)].float()
-
-    def is_strict_enough(level: float) -> bool:
-        return bool(is_right[of_known >= level].mean() >= PRECISION and (of_unknown < level).float().mean() >= REFUSAL)
-
-    return calibration, next(filter(is_strict_enough, (level / 100 for level in range(50, 99))), 0.99)
+    return calibration.requires_grad_(False)

@@ -28,6 +28,9 @@ const BODY_PERIOD: Duration = Duration::from_millis(115);
 /// The body's, while it is the only way to find a hand.
 const SEARCH_PERIOD: Duration = Duration::from_millis(64);
 const DETECT_PERIOD: Duration = Duration::from_millis(190);
+/// The body network can settle on a coat or a curtain, and would then miss a real person for good. A body
+/// that shows neither a face nor a hand for this long is given up.
+const DOUBT: Duration = Duration::from_millis(500);
 /// How long a lost signer's place is kept for them.
 const MEMORY: Duration = Duration::from_secs(3);
 
@@ -44,6 +47,8 @@ struct State {
     body: Option<Arc<Body>>,
     /// Where the body was last seen, and when.
     place: Option<(Crop, Duration)>,
+    /// When the body last showed a face or a hand, if it has.
+    confirmed: Option<Duration>,
     hands: Hands,
     face: Option<Arc<Face>>,
     detected: LastRun,
@@ -135,6 +140,11 @@ impl Tracker {
 
         if self.state.face_run.due(frame.time, FACE_PERIOD) {
             self.state.face = self.faces.follow(frame, &body, self.state.face.as_deref())?.map(Arc::new);
+        }
+        if self.state.face.is_some() || hands.iter().any(Option::is_some) {
+            self.state.confirmed = Some(frame.time);
+        } else if self.state.confirmed.is_none_or(|confirmed| frame.time > confirmed + DOUBT) {
+            (self.state.body, self.state.place) = (None, None);
         }
         Ok(())
     }
