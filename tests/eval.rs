@@ -32,7 +32,7 @@ fn errors_are_counted_alike_however_the_manifest_was_saved() {
         polysign("eval").arg(folder.path().join("list")).json().remove(0)
     };
     // One sign is another word for the same sign, one is wrong, and one was never made.
-    let signs = "who want ice cream family must help finish cook now hat";
+    let signs = "who want ice cream man must help finish cook now hat";
     let clean = report(&format!("input\tsigns\tsigner\nthe demo.pose\t{signs}\tA\n"));
     assert_eq!([&clean["word_error_rate"], &clean["shown_right"], &clean["signs_shown_as_word"]], [30.0, 88.89, 90.0]);
     assert_eq!([&clean["confusions"]["ice cream read as book"], &clean["by_signer"]["A"]["signs"]], [1, 10]);

@@ -15,7 +15,7 @@ use polysign_pipeline::{
 use serde_json::Value;
 
 pub const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/demo.pose");
-pub const DEMO_SIGNS: [&str; 9] = ["who", "want", "book", "family", "need", "help", "finish", "cook", "now"];
+pub const DEMO_SIGNS: [&str; 9] = ["who", "want", "book", "man", "need", "help", "finish", "cook", "now"];
 
 /// The corpus, or `None` after saying that the test is skipped. CI must have it.
 pub fn corpus() -> Option<PathBuf> {

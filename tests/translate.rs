@@ -19,7 +19,7 @@ fn a_video_is_captioned_with_its_sign() {
 
 #[test]
 fn running_signing_is_split_into_signs_and_captions() {
-    assert_eq!(polysign("translate").arg(DEMO).succeeds(), "Who want book.\nFamily need help.\nFinish cook now.\n");
+    assert_eq!(polysign("translate").arg(DEMO).succeeds(), "Who want book.\nMan need help.\nFinish cook now.\n");
 }
 
 #[test]

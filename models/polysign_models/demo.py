@@ -13,7 +13,7 @@ from polysign_models.paths import REPOSITORY
 
 PATH = REPOSITORY / "assets" / "demo.pose"
 FPS = 24.0
-PHRASES = (("who", "want", "book"), ("family", "need", "help"), ("finish", "cook", "now"))
+PHRASES = (("who", "want", "book"), ("man", "need", "help"), ("finish", "cook", "now"))
 PEOPLE = 6
 FRAMES = 22
 

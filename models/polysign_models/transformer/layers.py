@@ -58,4 +58,5 @@ class LocalMotion(nn.Module):
         # cuDNN makes a new plan, slowly, for each length of window, so the exported graph sums shifted copies.
         taps, ticks = self.convolution.weight[:, 0].T, values.shape[1]
         padded = functional.pad(values, (0, 0, len(taps) // 2, len(taps) // 2))
+        assert self.convolution.bias is not None
         return sum((padded[:, shift : shift + ticks] * tap for shift, tap in enumerate(taps)), self.convolution.bias)

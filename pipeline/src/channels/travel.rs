@@ -9,9 +9,9 @@ use crate::landmarks::{HAND_POINTS, SIDES};
 const BODY_JOINTS: usize = 8;
 
 /// The widest that either hand ranged across the picture during these pose ticks, in metres.
-pub(crate) fn hand_travel<'a>(ticks: impl Iterator<Item = &'a Tick> + Clone) -> f32 {
+pub(crate) fn hand_travel(ticks: &[&Tick]) -> f32 {
     let travel = |side: usize| {
-        let centres = ticks.clone().filter_map(|tick| {
+        let centres = ticks.iter().filter_map(|tick| {
             let joints = &tick.seen.as_ref()?.reading;
             let hand = (0..HAND_POINTS).map(|joint| joints.row(BODY_JOINTS + side * HAND_POINTS + joint));
             // A hand that is out of view is all zeros.

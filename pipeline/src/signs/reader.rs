@@ -186,8 +186,9 @@ impl SignReader {
     /// Whether the hands went anywhere during a span, or on the way to it.
     fn hands_moved(&self, span: &Range<Duration>) -> bool {
         let during = span.start.saturating_sub(CONTEXT)..span.end;
-        hand_travel(self.window[Channel::Pose as usize].iter().filter(|tick| during.contains(&tick.time)))
-            >= LEAST_TRAVEL
+        let ticks: Vec<_> =
+            self.window[Channel::Pose as usize].iter().filter(|tick| during.contains(&tick.time)).collect();
+        hand_travel(&ticks) >= LEAST_TRAVEL
     }
 
     fn hand_ticks(&self) -> impl DoubleEndedIterator<Item = &Tick> {
