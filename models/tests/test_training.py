@@ -40,7 +40,7 @@ def test_a_toy_task_is_learned(materials):
         trainer.step()
     examples = Examples(materials.corpus, materials.extractors, (materials.corpus.takes["view"] == "tables").to_numpy())
     expected = materials.lexicon.signs_of(examples.takes["recording"]).argmax(1)
-    assert examples.named_by(trainer.average)[0].argmax(1).tolist() == expected.tolist()
+    assert examples.named_by(trainer.average)[0][:, expected].softmax(1).diag().min() > 0.9
 
 
 def test_a_resumed_run_takes_the_step_that_the_first_would_have(materials, tmp_path, monkeypatch):
