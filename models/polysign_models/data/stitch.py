@@ -22,6 +22,11 @@ VIEW_WEIGHTS = {"tables": 1.0, "holistic": 0.3, "tracker": 0.55}
 REST, FIRST_HALF, SECOND_HALF = range(3)
 
 
+def partner(values: Tensor) -> Tensor:
+    """For each run along the first axis, the values of the neighbour that it may be mixed with."""
+    return values.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)
+
+
 @dataclass
 class Runs:
     """Each tensor is [runs, SLOTS], and times are seconds into the run, unless its comment says otherwise."""
@@ -97,9 +102,6 @@ class Stitcher:
 
         def shared(values: Tensor) -> Tensor:
             return values[::2].repeat_interleave(2, 0)
-
-        def partner(values: Tensor) -> Tensor:
-            return values.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)
 
         def uniform(low: float, high: float, slots: int = SLOTS) -> Tensor:
             return shared(chance.uniform(low, high, runs, slots))

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from polysign_models.data.stitch import partner
 from polysign_models.training.batches import Batch
 from polysign_models.training.config import Config
 from polysign_models.transformer.channel import Channel
@@ -14,8 +15,7 @@ DISTILLATION_TEMPERATURE = 2
 
 def mixed(values: Tensor, own: Tensor) -> Tensor:
     """Mixup: blends each run with its neighbour."""
-    neighbours = values.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)
-    return torch.lerp(neighbours, values, own.reshape(-1, *[1] * (values.ndim - 1)).to(values.dtype))
+    return torch.lerp(partner(values), values, own.reshape(-1, *[1] * (values.ndim - 1)).to(values.dtype))
 
 
 def mean_where(values: Tensor, where: Tensor) -> Tensor:
