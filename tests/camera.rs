@@ -8,7 +8,7 @@ use polysign_pipeline::{
     signs::{Pack, Style},
     source::{
         Moment,
-        camera::{Camera, Capture, FrameFormat, RawFrame},
+        camera::{self, Camera, CameraFormat, Capture, FrameFormat, Node, RawFrame},
     },
 };
 use tempfile::tempdir;
@@ -56,12 +56,12 @@ fn every_pixel_format_gives_the_true_colour_and_a_corrupt_buffer_is_skipped() {
         let good = fs::read(file).unwrap();
         let mut camera = camera(format, 64, vec![good.clone(), vec![7; 50], good]);
         let Some(Ok(Moment::Picture(frame))) = camera.next() else { panic!("no picture in {format}") };
-        assert_eq!((frame.time, frame.rgb.len()), (2 * FRAME_TIME, 64 * 64 * 3));
+        assert_eq!((frame.time, frame.rgba().len()), (2 * FRAME_TIME, 64 * 64 * 4));
         assert!(
             frame
-                .rgb
+                .rgba()
                 .iter()
-                .zip([200, 100, 50].iter().cycle())
+                .zip([200, 100, 50, 255].iter().cycle())
                 .all(|(ours, true_value)| ours.abs_diff(*true_value) <= 4)
         );
         assert_eq!(camera.next().unwrap().unwrap_err().to_string(), "cannot use camera 3: it was unplugged");
@@ -89,4 +89,38 @@ fn a_slow_reader_gets_the_newest_frames_of_a_live_source() {
     assert_says(&outcome.unwrap_err().to_string(), "unplugged");
     assert!(times.len() < 150 && times.is_sorted());
     assert_eq!(times.last(), Some(&(299 * FRAME_TIME)));
+}
+
+#[test]
+fn a_stalled_camera_says_so() {
+    struct Stalling(Scripted);
+    impl Capture for Stalling {
+        fn capture(&mut self) -> Result<RawFrame, String> {
+            self.0.capture().inspect_err(|_| thread::sleep(Duration::from_secs(30)))
+        }
+    }
+    let buffers = vec![vec![128; 16 * 16 * 2]].into_iter();
+    let device =
+        Stalling(Scripted { buffers, format: FrameFormat::YUYV, size: UVec2::splat(16), time: Duration::ZERO });
+    let error = Camera::with_device(0, || Ok(device)).unwrap().next().unwrap().unwrap_err();
+    assert_says(&error.to_string(), "it stopped sending pictures");
+}
+
+#[test]
+fn each_real_camera_is_listed_once() {
+    let node = |index, name: &str, formats: Option<&[FrameFormat]>| Node {
+        index,
+        name: name.to_owned(),
+        modes: formats
+            .map(|formats| formats.iter().map(|&format| CameraFormat::new_from(640, 480, format, 30)).collect()),
+    };
+    let nodes = vec![
+        node(1, "Built-in", None),
+        node(0, "Built-in", Some(&[FrameFormat::MJPEG])),
+        node(2, "Built-in", Some(&[FrameFormat::GRAY])),
+        node(3, "Built-in", Some(&[])),
+        node(4, "Busy", None),
+        node(5, "Busy", None),
+    ];
+    assert_eq!(camera::cameras_among(nodes), [(0, "Built-in".to_owned()), (4, "Busy".to_owned())]);
 }

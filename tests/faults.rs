@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use polysign_pipeline::{inference::nvidia_gpu, source::camera};
 use tempfile::tempdir;
 
-use crate::support::{DEMO, Run, assert_says, ffmpeg, polysign};
+use crate::support::{DEMO, DEMO_SENTENCE, Run, assert_says, ffmpeg, polysign, runtime};
 
 #[test]
 fn a_bad_input_is_named_and_does_not_stop_the_others() {
@@ -32,7 +32,7 @@ fn a_bad_input_is_named_and_does_not_stop_the_others() {
     for (path, cause) in cases {
         assert_says(&errors, &format!("error: cannot read {}: {cause}", path.display()));
     }
-    assert_says(&captions, "demo.pose: Who want book.");
+    assert_says(&captions, &format!("demo.pose: {DEMO_SENTENCE}"));
 }
 
 #[test]
@@ -76,6 +76,9 @@ fn a_runtime_that_is_too_old_or_broken_is_named() {
     let error = |library| polysign("translate").arg(DEMO).env("ORT_DYLIB_PATH", library).fails().1;
     assert_says(&error(&library), "libonnxruntime.so is too old: found 1.9.0, need 1.");
     assert_says(&error(&source), "cannot load ONNX Runtime from");
+    let whole = fs::read(runtime().library()).unwrap();
+    fs::write(&library, &whole[..whole.len() / 2]).unwrap();
+    assert_says(&error(&library), "the file is cut short");
 }
 
 #[test]
@@ -115,13 +118,15 @@ fn a_pack_that_is_newer_or_damaged_is_refused_by_name() {
     }
     let mut translate = polysign("translate");
     translate.args([DEMO, "--pack"]).arg(pack.path());
-    assert_says(&translate.succeeds(), "Who want book.");
+    assert_says(&translate.succeeds(), DEMO_SENTENCE);
     for (file, text, cause) in [
         ("vocabulary.json", r#"[{"word": "book"}]"#, "does not score the 1 words"),
-        ("encoder.onnx", "not a network", "the sign encoder network failed"),
-        ("pack.json", r#"{"format": 2}"#, "pack.json: it has format 2"),
+        ("encoder.onnx", "not a network", "encoder.onnx network failed"),
+        ("pack.json", r#"{"format": 3}"#, "pack.json: it has format 3"),
     ] {
         fs::write(pack.path().join(file), text).unwrap();
         assert_says(&translate.fails().1, cause);
     }
+    fs::remove_file(pack.path().join("pack.json")).unwrap();
+    assert_says(&translate.fails().1, "pack.json: No such file");
 }

@@ -1,11 +1,19 @@
 //! End-to-end tests of the program and its window, with the real models.
 #![allow(clippy::unwrap_used, reason = "a test's helper fails the test by panicking")]
 
+mod align;
 mod camera;
+mod corpus;
+mod documents;
 mod eval;
 mod faults;
+mod language;
 mod pose_files;
+mod released;
 mod silence;
+mod spelling;
 mod support;
+mod teach;
+mod tracking;
 mod translate;
 mod window;

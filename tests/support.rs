@@ -2,9 +2,10 @@
 
 use std::{
     ffi::OsStr,
-    io::Write,
+    io::{Seek, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
+    time::Duration,
 };
 
 use polysign_pipeline::{
@@ -16,6 +17,8 @@ use serde_json::Value;
 
 pub const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/demo.pose");
 pub const DEMO_SIGNS: [&str; 9] = ["who", "want", "book", "man", "need", "help", "finish", "cook", "now"];
+
+pub const DEMO_SENTENCE: &str = "Who wants a book?";
 
 /// The corpus, or `None` after saying that the test is skipped. CI must have it.
 pub fn corpus() -> Option<PathBuf> {
@@ -32,12 +35,17 @@ pub fn corpus() -> Option<PathBuf> {
 
 /// A validation video of BOOK, which no pack has learned from.
 pub fn book() -> Option<PathBuf> {
-    Some(corpus()?.join("wlasl/video/07099.mp4"))
+    video("07099")
+}
+
+pub fn video(clip: &str) -> Option<PathBuf> {
+    Some(corpus()?.join(format!("wlasl/video/{clip}.mp4")))
 }
 
 pub fn polysign(subcommand: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_polysign"));
-    command.arg(subcommand);
+    // Nobody's own lessons may change a result. A test that stores any names a home of its own.
+    command.arg(subcommand).env("POLYSIGN_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/no home"));
     command
 }
 
@@ -51,6 +59,8 @@ pub trait Run {
     /// Standard output and standard error, of a run that must fail without a panic.
     fn fails(&mut self) -> (String, String);
 
+    /// Standard output and standard error, of a run that is given some input.
+    fn given(&mut self, input: impl AsRef<[u8]>) -> (String, String);
     /// Each line of a run with `--format json`.
     fn json(&mut self) -> Vec<Value>;
 }
@@ -67,6 +77,13 @@ impl Run for Command {
         let stderr = String::from_utf8_lossy(&stderr).into_owned();
         assert_eq!(status.code(), Some(1), "{stderr}");
         (String::from_utf8(stdout).unwrap(), stderr)
+    }
+
+    fn given(&mut self, input: impl AsRef<[u8]>) -> (String, String) {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        let Output { stdout, stderr, .. } = self.stdin(file).output().unwrap();
+        (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
     }
 
     fn json(&mut self) -> Vec<Value> {
@@ -109,4 +126,24 @@ pub fn write_pose(path: PathBuf, frames: impl IntoIterator<Item = Landmarks>) ->
     frames.into_iter().for_each(|frame| writer.push(&frame).unwrap());
     writer.finish(&mut std::fs::File::create(&path).unwrap()).unwrap();
     path
+}
+
+/// Part of the demo, from time zero.
+pub fn demo_between(from: f32, to: f32) -> Vec<Landmarks> {
+    let during = landmarks_of(DEMO).into_iter().filter(|frame| (from..to).contains(&frame.time.as_secs_f32()));
+    retimed(during, 24)
+}
+
+/// At an even rate, from time zero.
+pub fn retimed(frames: impl IntoIterator<Item = Landmarks>, rate: u32) -> Vec<Landmarks> {
+    (0..).zip(frames).map(|(index, frame)| Landmarks { time: Duration::from_secs(index) / rate, ..frame }).collect()
+}
+
+/// COOK, backwards and above the head, which is no sign of the pack's.
+pub fn invented_sign() -> Vec<Landmarks> {
+    let raised = |frame: Landmarks| {
+        let up = glam::Vec3::Y * frame.body.as_ref().unwrap().shoulder_width() * -1.4;
+        Landmarks { hands: frame.hands.map(|hand| hand.map(|hand| hand.map(|point| point + up))), ..frame }
+    };
+    demo_between(13.6, 14.8).into_iter().rev().map(raised).collect()
 }

@@ -1,11 +1,16 @@
 //! `polysign translate` on real and animated signing.
 
-use std::fs;
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
 
+use polysign_pipeline::source;
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::{DEMO, DEMO_SIGNS, Run, assert_says, book, corpus, ffmpeg, polysign, signs, words};
+use crate::support::{DEMO, DEMO_SENTENCE, DEMO_SIGNS, Run, assert_says, book, corpus, ffmpeg, polysign, signs, words};
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
@@ -19,7 +24,10 @@ fn a_video_is_captioned_with_its_sign() {
 
 #[test]
 fn running_signing_is_split_into_signs_and_captions() {
-    assert_eq!(polysign("translate").arg(DEMO).succeeds(), "Who want book.\nMan need help.\nFinish cook now.\n");
+    assert_eq!(
+        polysign("translate").args([DEMO, "--to", "signs"]).succeeds(),
+        "Who want book.\nMan need help.\nFinish cook now.\n"
+    );
 }
 
 #[test]
@@ -56,7 +64,7 @@ fn json_gives_each_sign_its_times_alternatives_and_evidence() {
 }
 
 #[test]
-fn mirroring_frame_rate_rotation_and_pixel_shape_change_neither_sign_nor_time() {
+fn the_ways_that_cameras_and_browsers_save_video_change_neither_sign_nor_time() {
     let Some(book) = book() else { return };
     let folder = tempdir().unwrap();
     let made = |name: &str, options: &str| ffmpeg("", &book, &format!("-crf 12 {options}"), folder.path().join(name));
@@ -74,10 +82,23 @@ fn mirroring_frame_rate_rotation_and_pixel_shape_change_neither_sign_nor_time() 
         made("60.mp4", "-vf fps=60"),
         made("uneven.mkv", r"-vf select=gt(mod(n\,5)\,0)+lt(n\,30) -fps_mode vfr"),
         made("narrow.mp4", "-vf scale=128:256,setsar=2"),
+        made("29.97.mp4", "-vf fps=30000/1001"),
+        made(
+            "browser.webm",
+            r"-vf select=gt(mod(n\,7)\,0)+eq(n\,0) -fps_mode vfr -c:v libvpx -b:v 2M -deadline realtime -live 1",
+        ),
+        made("portrait.mp4", "-vf scale=540:540,pad=540:960:0:200"),
+        made("10-bit.mkv", "-c:v libx265 -pix_fmt yuv420p10le -preset ultrafast -x265-params log-level=none"),
+        made(
+            "interlaced.ts",
+            "-vf scale=576:576,minterpolate=50:mi_mode=blend,interlace -flags +ildct+ilme -preset veryfast",
+        ),
+        made("4K.mp4", "-vf scale=2160:2160,pad=3840:2160:840:0 -preset ultrafast"),
+        made("full range.avi", "-vf scale=255:255 -c:v mjpeg -q:v 2"),
         tagged,
     ];
     let results = polysign("translate").arg(&book).args(variants).json();
-    assert_eq!(results.len(), 7);
+    assert_eq!(results.len(), 14);
     for result in &results {
         assert_eq!(words(result), ["book"], "{}", result["input"]);
         for edge in ["start", "end"] {
@@ -131,7 +152,7 @@ fn out_is_a_folder_for_several_inputs_and_nothing_is_replaced_unasked() {
         command
     };
     assert_eq!(both().succeeds(), "");
-    assert_says(&fs::read_to_string(out.join("take.2.txt")).unwrap(), "Who want book.\n");
+    assert_says(&fs::read_to_string(out.join("take.2.txt")).unwrap(), DEMO_SENTENCE);
 
     fs::write(out.join("demo.txt"), "corrected").unwrap();
     assert_says(&both().fails().1, "add --force");
@@ -140,4 +161,36 @@ fn out_is_a_folder_for_several_inputs_and_nothing_is_replaced_unasked() {
     assert_eq!(fs::read_to_string(out.join("demo.txt")).unwrap(), "corrected");
     both().arg("--force").succeeds();
     assert_eq!(fs::read(out.join("demo.txt")).unwrap(), fs::read(out.join("take.2.txt")).unwrap());
+}
+
+#[test]
+fn an_hour_with_a_time_base_of_a_millisecond_does_not_drift() {
+    let folder = tempdir().unwrap();
+    let video = ffmpeg(
+        "-f lavfi",
+        "color=s=16x16:r=30000/1001:d=3600",
+        "-c:v rawvideo -pix_fmt yuv420p -live 1",
+        folder.path().join("hour.mkv"),
+    );
+    let times: Vec<_> = source::open(&video).unwrap().map(|moment| moment.unwrap().time().as_secs_f64()).collect();
+    assert_eq!(times.len(), 107_893);
+    assert!(times.iter().zip(0..).all(|(time, frame)| (time - f64::from(frame) * 1.001 / 30.0).abs() < 0.001));
+}
+
+#[test]
+fn an_interruption_or_a_closed_pipe_leaves_nothing_half_written() {
+    let folder = tempdir().unwrap();
+    let video = ffmpeg("-f lavfi", "color=s=64x64:r=5:d=7200", "-preset ultrafast", folder.path().join("long.mp4"));
+    let mut command = polysign("translate");
+    let mut child =
+        command.arg(video).arg("--out").arg(folder.path().join("out.srt")).stderr(Stdio::piped()).spawn().unwrap();
+    // It names its device once it has started.
+    BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).succeeds();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    polysign("translate").arg(DEMO).stdout(writer).succeeds();
 }

@@ -1,4 +1,4 @@
-//! Captions many inputs side by side, and hands the results over in order.
+//! Works on many inputs side by side, and hands the results over in order.
 
 use std::{
     collections::BTreeMap,
@@ -9,46 +9,42 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use polysign_pipeline::{
-    Error, Pipeline, Transcript,
-    inference::{Device, Runtime},
-    signs::{Pack, Style},
-    source,
+use polysign_pipeline::{Controls, Error, Pipeline, Transcript, signs::Style, source};
+
+use crate::{
+    setup::{self, Engine},
+    terminal::{Progress, say},
 };
 
-use crate::terminal::{Progress, say};
-
-/// Each worker holds its own copy of the models.
+/// On a CPU each worker holds its own copy of the models. On a GPU this many fill its batches.
 const MOST_WORKERS: usize = 8;
 
-/// Calls `on_result` with each input's index and transcript, and returns whether all were read to their ends.
-///
-/// An input that fails is reported and does not stop the others. One that fails part of the way through still
-/// has a transcript.
-pub(crate) fn transcribe(
-    runtime: &Runtime,
-    pack: &Pack,
-    inputs: &[PathBuf],
-    style: Style,
-    mut on_result: impl FnMut(usize, Transcript) -> Result<()>,
-) -> Result<bool> {
+/// Calls `work` on each item, with a pipeline and a way to say how much of it is done; and `on_result` in order.
+pub(crate) fn each<Item: Sync, Outcome: Send>(
+    engine: &Engine,
+    controls: &Controls,
+    items: &[Item],
+    work: impl Fn(&mut Pipeline, &Item, &mut dyn FnMut(f32)) -> Outcome + Sync,
+    mut on_result: impl FnMut(usize, Outcome) -> Result<()>,
+) -> Result<()> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    // On a GPU each copy compiles its own kernels, and several are no faster together than one alone.
-    let most = if runtime.device() == Device::Cuda { 1 } else { cores };
-    let (next, progress) = (&AtomicUsize::new(0), &Progress::new(inputs.len()));
+    let (next, progress, work) = (&AtomicUsize::new(0), &Progress::new(items.len()), &work);
+    let mut device = engine.runtime.device();
     thread::scope(|scope| {
         let (send, results) = crossbeam_channel::bounded(0);
-        for _ in 0..most.min(MOST_WORKERS).min(inputs.len()) {
+        for _ in 0..cores.min(MOST_WORKERS).min(items.len()) {
             let send = send.clone();
             thread::Builder::new().name("batch".into()).spawn_scoped(scope, move || {
-                let mut pipeline = match Pipeline::new(runtime, pack) {
+                let mut pipeline = match engine.pipeline(controls.clone()) {
                     Ok(pipeline) => pipeline,
                     Err(error) => return drop(send.send(Err(error))),
                 };
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(input) = inputs.get(index) else { break };
-                    if send.send(Ok((index, transcribe_one(&mut pipeline, input, style, progress)))).is_err() {
+                    let (Some(item), mut report) = (items.get(index), progress.reporter()) else { break };
+                    let outcome = work(&mut pipeline, item, &mut report);
+                    report(1.0);
+                    if send.send(Ok((index, outcome))).is_err() {
                         break;
                     }
                 }
@@ -56,42 +52,57 @@ pub(crate) fn transcribe(
         }
         drop(send);
 
-        let (mut waiting, mut due, mut all_read) = (BTreeMap::new(), 0, true);
+        let (mut waiting, mut due) = (BTreeMap::new(), 0);
         for result in results {
+            if std::mem::replace(&mut device, engine.runtime.device()) != device {
+                setup::say_device(&engine.runtime);
+            }
             waiting.extend([result?]);
-            while let Some((transcript, outcome)) = waiting.remove(&due) {
-                if transcript.frames > 0 {
-                    on_result(due, transcript)?;
-                }
-                if let Err(error) = outcome {
-                    say(format_args!("error: {error:#}"));
-                    all_read = false;
-                }
+            while let Some(outcome) = waiting.remove(&due) {
+                on_result(due, outcome)?;
                 due += 1;
             }
         }
-        Ok(all_read)
+        Ok(())
     })
 }
 
-fn transcribe_one(
-    pipeline: &mut Pipeline,
-    input: &Path,
+/// Calls `on_result` with each input's index and transcript, and returns whether all were read to their ends.
+///
+/// An input that fails is reported and does not stop the others. One that fails part of the way through still
+/// has a transcript.
+pub(crate) fn transcribe(
+    engine: &Engine,
+    controls: &Controls,
+    inputs: &[PathBuf],
     style: Style,
-    progress: &Progress,
-) -> (Transcript, Result<()>) {
-    let mut report = progress.reporter();
-    let (transcript, outcome) = match source::open(input) {
+    mut on_result: impl FnMut(usize, Transcript) -> Result<()>,
+) -> Result<bool> {
+    let work = |pipeline: &mut Pipeline, input: &PathBuf, report: &mut dyn FnMut(f32)| match source::open(input) {
         Ok(source) => {
             let duration = source.duration();
             pipeline.transcribe(source, style, |time| report(duration.map_or(0.0, |all| time.div_duration_f32(all))))
         }
         Err(error) => (Transcript::default(), Err(error.into())),
     };
-    report(1.0);
-    let outcome = outcome.map_err(|error| match error {
+    let mut all_read = true;
+    each(engine, controls, inputs, work, |index, (transcript, outcome)| {
+        if transcript.frames > 0 {
+            on_result(index, transcript)?;
+        }
+        if let Err(error) = outcome {
+            say(format_args!("error: {}", naming(&inputs[index], error)));
+            all_read = false;
+        }
+        Ok(())
+    })?;
+    Ok(all_read)
+}
+
+/// A source's errors name it already.
+pub(crate) fn naming(input: &Path, error: Error) -> anyhow::Error {
+    match error {
         Error::Source(error) => error.into(),
         other => anyhow!("cannot caption {}: {other}", input.display()),
-    });
-    (transcript, outcome)
+    }
 }

@@ -4,8 +4,11 @@
 mod batch;
 pub mod cli;
 pub mod commands;
+pub mod desk;
+pub mod documents;
 mod output;
 mod setup;
+mod table;
 pub mod terminal;
 mod text_file;
 pub mod window;

@@ -8,9 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use polysign_pipeline::files;
 use serde_json::Value;
 
-use crate::{cli::Format, terminal};
+use crate::{cli::ReportFormat, terminal};
 
 /// A file that may be written.
 pub(crate) struct OutputFile {
@@ -41,19 +42,11 @@ impl OutputFile {
     }
 
     pub(crate) fn write(&self, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
-        let write = || {
-            // Opened as any new file is, so that it gets the user's usual permissions.
-            let draft = tempfile::Builder::new().make_in(self.folder(), |path| fs::File::create_new(path))?;
-            let mut writer = BufWriter::new(draft.as_file());
-            fill(&mut writer)?;
-            writer.into_inner()?.sync_all()?;
-            draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
-        };
-        write().with_context(|| format!("cannot write {}", self.path.display()))
+        files::write_whole(&self.path, fill).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    pub(crate) fn folder(&self) -> &Path {
+        files::folder_of(&self.path)
     }
 }
 
@@ -63,7 +56,7 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 /// Prints figures as one line of JSON, or as an indented list.
-pub(crate) fn print_report(report: &Value, format: Format) -> Result<()> {
+pub(crate) fn print_report(report: &Value, format: ReportFormat) -> Result<()> {
     fn list(text: &mut String, fields: &Value, depth: usize) -> std::fmt::Result {
         for (name, value) in fields.as_object().into_iter().flatten() {
             let name = format!("{:depth$}{name}", "");
@@ -81,8 +74,8 @@ pub(crate) fn print_report(report: &Value, format: Format) -> Result<()> {
     }
     let mut text = String::new();
     match format {
-        Format::Json => writeln!(text, "{report}")?,
-        Format::Txt => list(&mut text, report, 0)?,
+        ReportFormat::Json => writeln!(text, "{report}")?,
+        ReportFormat::Txt => list(&mut text, report, 0)?,
     }
     print(&text)
 }

@@ -1,9 +1,16 @@
-//! From the command line's options to a runtime and a pack.
+//! From the command line's options to a runtime and a pack that has had its lessons.
 
-use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use polysign_pipeline::{
-    inference::{Device, DeviceRequest, RUNTIME_VERSION, Runtime},
-    signs::Pack,
+    Controls, Pipeline,
+    inference::{Device, DeviceRequest, InferenceError, RUNTIME_VERSION, Runtime},
+    language::Translator,
+    signs::{
+        Pack,
+        lessons::{LessonError, Lessons},
+    },
 };
 
 use crate::{
@@ -12,13 +19,112 @@ use crate::{
     text_file,
 };
 
+/// Where the user's settings, lessons and reviews are kept.
+pub(crate) fn home() -> Result<PathBuf> {
+    let chosen = std::env::var_os("POLYSIGN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+    chosen
+        .or_else(|| Some(dirs::data_dir()?.join("polysign")))
+        .context("this user has no data folder; set POLYSIGN_HOME")
+}
+
+pub(crate) fn lessons(home: &Path) -> Lessons {
+    Lessons::in_folder(home.join("lessons"))
+}
+
+/// All that a pipeline is made from.
+#[derive(Clone)]
+pub(crate) struct Engine {
+    pub(crate) runtime: Runtime,
+    pub(crate) pack: Pack,
+    pub(crate) translator: Translator,
+}
+
+impl Engine {
+    /// For a command. A lesson that has to be skipped gets a warning.
+    pub(crate) fn start(args: &ModelArgs) -> Result<Self> {
+        let (engine, warnings) = Self::start_in(home().ok().as_deref(), args)?;
+        for warning in warnings {
+            say(format_args!("warning: {warning}"));
+        }
+        Ok(engine)
+    }
+
+    /// Also returns what the user should know.
+    pub(crate) fn start_in(home: Option<&Path>, args: &ModelArgs) -> Result<(Self, Vec<String>)> {
+        let pack = args.pack.as_deref().map_or_else(Pack::bundled, Pack::open)?;
+        let chosen = args
+            .vocabulary
+            .as_deref()
+            .map(|path| text_file::read(path).map(|text| (path.display(), text)))
+            .transpose()?;
+        let runtime = runtime(args.device)?;
+        let mut engine = Self { translator: Translator::new(&runtime), runtime, pack };
+        let mut warnings = home.map(|home| engine.learn(&lessons(home), &mut None)).unwrap_or_default();
+
+        let (writes_sentences, vocabulary) = (engine.pack.writes_sentences(), &mut engine.pack.vocabulary);
+        vocabulary.use_built_in(!args.taught_only);
+        if let Some((name, text)) = chosen {
+            ensure!(!writes_sentences, "--vocabulary chooses among signs, and this pack writes whole sentences");
+            // A taught phrase may hold what a spreadsheet separates cells with, so a whole line is tried first.
+            let cells = |line| match vocabulary.find(line) {
+                Some(_) => vec![line],
+                None => str::split(line, ['\t', ',', ';', '"']).map(str::trim).collect(),
+            };
+            let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+            let words: Vec<_> = lines.flat_map(cells).filter(|word| !word.trim().is_empty()).collect();
+            ensure!(vocabulary.restrict(words.iter().copied()), "{name} names no sign that the pack knows");
+            let unknown: Vec<_> = words.into_iter().filter(|word| vocabulary.find(word).is_none()).collect();
+            if !unknown.is_empty() {
+                let some = &unknown[..unknown.len().min(10)];
+                warnings.push(format!("the pack has no sign for {} of the words in {name}: {some:?}", unknown.len()));
+            }
+        }
+        ensure!(
+            vocabulary.considered().len() > 0,
+            "--taught-only leaves no sign to read; teach some with `polysign teach`"
+        );
+        Ok((engine, warnings))
+    }
+
+    /// Has the pack learn the lessons as they now stand, and says which were skipped. `examiner` is loaded if needed.
+    pub(crate) fn learn(&mut self, lessons: &Lessons, examiner: &mut Option<Pipeline>) -> Vec<String> {
+        let mut pack = self.pack.clone();
+        let faults = lessons.teach(&mut pack, |take| Ok::<_, LessonError>(self.loaded(examiner)?.examine(take)?.1));
+        self.pack = pack;
+        if let Some(examiner) = examiner {
+            examiner.controls().set_vocabulary(self.pack.vocabulary.clone());
+        }
+        faults.iter().map(|fault| format!("a lesson was skipped: {fault}")).collect()
+    }
+
+    pub(crate) fn controls(&self) -> Controls {
+        Controls::new(self.translator.clone())
+    }
+
+    pub(crate) fn pipeline(&self, controls: Controls) -> Result<Pipeline, InferenceError> {
+        Pipeline::with_controls(&self.runtime, &self.pack, controls)
+    }
+
+    /// The pipeline in `slot`, which is loaded first if there is none.
+    pub(crate) fn loaded<'a>(&self, slot: &'a mut Option<Pipeline>) -> Result<&'a mut Pipeline, InferenceError> {
+        Ok(match slot {
+            Some(pipeline) => pipeline,
+            empty => empty.insert(self.pipeline(self.controls())?),
+        })
+    }
+}
+
 /// Starts ONNX Runtime, and says which device `auto` chose and why.
 pub(crate) fn runtime(choice: DeviceChoice) -> Result<Runtime> {
     let runtime = start_runtime(choice)?;
     if choice == DeviceChoice::Auto {
-        say(format_args!("device: {} ({})", runtime.device(), runtime.reason()));
+        say_device(&runtime);
     }
     Ok(runtime)
+}
+
+pub(crate) fn say_device(runtime: &Runtime) {
+    say(format_args!("device: {} ({})", runtime.device(), runtime.reason()));
 }
 
 pub(crate) fn start_runtime(choice: DeviceChoice) -> Result<Runtime> {
@@ -28,23 +134,4 @@ pub(crate) fn start_runtime(choice: DeviceChoice) -> Result<Runtime> {
         DeviceChoice::Cuda => DeviceRequest::Only(Device::Cuda),
     };
     Ok(Runtime::start_announcing(request, || say(format_args!("installing ONNX Runtime {RUNTIME_VERSION}")))?)
-}
-
-/// Reads the pack, narrowed to the chosen words.
-pub(crate) fn pack(args: &ModelArgs) -> Result<Pack> {
-    let mut pack = args.pack.as_deref().map_or_else(Pack::bundled, Pack::open)?;
-    if let Some(path) = &args.vocabulary {
-        let text = text_file::read(path)?;
-        // No word holds any of these, and a spreadsheet adds them all.
-        let cells = text.split(['\n', '\r', '\t', ',', ';', '"']).map(str::trim);
-        let words: Vec<_> = cells.filter(|word| !word.is_empty() && !word.starts_with('#')).collect();
-        let name = path.display();
-        ensure!(pack.vocabulary.restrict(words.iter().copied()), "{name} names no sign that the pack knows");
-        let unknown: Vec<_> = words.into_iter().filter(|word| pack.vocabulary.find(word).is_none()).collect();
-        if !unknown.is_empty() {
-            let some = &unknown[..unknown.len().min(10)];
-            say(format_args!("warning: the pack has no sign for {} of the words in {name}: {some:?}", unknown.len()));
-        }
-    }
-    Ok(pack)
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 const MOST_BYTES: u64 = 64 << 20;
 
-/// Reads UTF-8, or whatever a byte order mark says.
+/// Reads UTF-8, or whatever a byte order mark says. Every line ends as on Unix.
 pub(crate) fn read(path: &Path) -> Result<String> {
     let read = || {
         let mut bytes = Vec::new();
@@ -14,7 +14,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than the limit of {} MiB", MOST_BYTES >> 20);
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!is_malformed, "it is not UTF-8 text; save it as UTF-8");
-        Ok(text.into_owned())
+        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

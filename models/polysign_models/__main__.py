@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from polysign_models import demo, export
+from polysign_models import animations, demo, export
 from polysign_models.extractors import train as extractors
 from polysign_models.extractors.bundle import WEIGHTS
 from polysign_models.training.config import Config
@@ -27,6 +27,7 @@ def main() -> None:
         export.export_pack(materials, config, arguments.out)
     else:
         demo.write(materials.corpus)
+        animations.write(materials, config)
         export.export_bundled(materials, config)
 
 

@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import subprocess
 from pathlib import Path
 
-from polysign_models import test_sets
-from polysign_models.paths import BINARY, DATA
+from polysign_models import app, test_sets
+from polysign_models.paths import DATA
 
 HUNDRED = ["--vocabulary", str(DATA / "wlasl/wlasl100.txt")]
 ISOLATED = ["--isolated"]
@@ -36,8 +35,7 @@ def main() -> None:
     pack = ["--pack", arguments.pack] if arguments.pack else []
     for name in arguments.figures or FIGURES:
         manifest, options = FIGURES[name]
-        command = [BINARY, "eval", test_sets.SETS / f"{manifest}.tsv", "--format", "json", *options, *pack]
-        report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        report = app.report("eval", test_sets.SETS / f"{manifest}.tsv", *options, *pack)
         figures = {key: value for key, value in report.items() if isinstance(value, int | float)}
         print(name, json.dumps(figures), flush=True)
 

@@ -32,11 +32,13 @@ def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
     return sign[[matched[frame] for frame in range(FRAMES)]]
 
 
-def mean_sign(corpus: Corpus, word: str) -> Tensor:
-    """The mean of the six signers who make a sign most alike: [FRAMES, POINTS, 3]."""
+def mean_sign(corpus: Corpus, word: str, views: tuple[str, ...] = ("tracker",)) -> Tensor | None:
+    """The mean of the six signers who make a sign most alike, if there are six: [FRAMES, POINTS, 3]."""
     takes, clips = corpus.takes, tables.clips()
-    is_word = takes["clip"].isin(clips.loc[clips["sign"] == word, "clip"])
-    takes = takes[is_word & (takes["view"] == "tracker") & training_rows(takes)]
+    takes = takes[takes["clip"].isin(clips.loc[clips["sign"] == word, "clip"]) & takes["view"].isin(views)]
+    takes = takes[training_rows(takes, with_validation=len(views) > 1)]
+    if takes["signer"].nunique() < PEOPLE:
+        return None
     rows = torch.tensor(takes.index)[:, None]
     seconds = torch.lerp(corpus.column("start")[rows], corpus.column("end")[rows], torch.linspace(0, 1, FRAMES))
     signs = corpus.sampler().at(rows, seconds, slice(0, layout.POINTS))
@@ -45,7 +47,6 @@ def mean_sign(corpus: Corpus, word: str) -> Tensor:
     apart = torch.cdist(paths, paths)
     typical = int(apart.sort().values[:, :PEOPLE].sum(1).argmin())
     nearest = takes.reset_index(drop=True).iloc[apart[typical].argsort().numpy()].drop_duplicates("signer")
-    assert len(nearest) >= PEOPLE, f"too few people sign {word}"
     aligned = torch.stack([warped_onto(signs[row], signs[typical]) for row in nearest.index[:PEOPLE]])
     # A hand that most of them leave low or out of view is at rest.
     is_raised = layout.hands_of(aligned)[..., 1].mean((1, 3)) < 1
@@ -74,7 +75,7 @@ def write(corpus: Corpus) -> None:
         frames.extend([*torch.lerp(frames[-1], skeletons[0], (1 - ease.cos()) / 2), *skeletons])
 
     for phrase in PHRASES:
-        signs = [mean_sign(corpus, word) for word in phrase]
+        signs = [sign for word in phrase if (sign := mean_sign(corpus, word)) is not None]
         frames = frames or list(lowered(signs[0][:1], [0, 1]).expand(6, -1, -1))
         for sign in signs:
             move_to(sign, 0.33)
@@ -89,8 +90,7 @@ def write(corpus: Corpus) -> None:
 
 def read() -> Tensor:
     """The demo as the app reads it: [frames, POINTS, 3]."""
-    parts, _ = tracks.read(PATH)
-    skeletons = torch.tensor(np.concatenate(list(parts.values()), 1))
+    skeletons = torch.tensor(tracks.read(PATH)[0])
     hands = layout.hands_of(skeletons)
     hands[..., 2] -= hands[..., :1, 2].clone()
     return skeletons

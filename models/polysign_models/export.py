@@ -10,31 +10,23 @@ from torch import Tensor, nn
 from polysign_models import demo
 from polysign_models import skeleton as layout
 from polysign_models.data.corpus import Sampler, training_rows
-from polysign_models.data.lexicon import Lexicon
+from polysign_models.data.lexicon import VISEMES, Lexicon, hand_shapes
 from polysign_models.extractors.bundle import Extractors, ticks
 from polysign_models.extractors.geometry import Extracted
 from polysign_models.extractors.mouth import HISTORY
-from polysign_models.onnx_files import save_compact
+from polysign_models.onnx_files import Given, write_onnx
+from polysign_models.packs import channel_inputs, unbatched, write_pack
 from polysign_models.paths import MODELS, REPOSITORY
 from polysign_models.training.calibration import THRESHOLD, Calibration, calibrate
 from polysign_models.training.config import Config
 from polysign_models.training.trainer import Materials
-from polysign_models.transformer.channel import Channel
 from polysign_models.transformer.model import COSINE_SCALE, LIP_CUE, SignModel
 
-PACK_FORMAT = 1
 PARITY = REPOSITORY / "tests" / "fixtures" / "pytorch.safetensors"
 PARITY_SECONDS = 2
-CHANNEL_INPUTS = [f"{name}{part}" for name in layout.CHANNELS for part in ("", "_present", "_times")]
-
-
-def unbatched(inputs: list[Tensor]) -> list[Channel]:
-    """Each channel's values, presence and times, for one window with no padding."""
-    triples = zip(inputs[0::3], inputs[1::3], inputs[2::3], strict=True)
-    return [
-        Channel(values[None], present[None], times, torch.ones_like(present)[None])
-        for values, present, times in triples
-    ]
+# A taught sign's logit, before calibration, is a built-in sign's at the same cosine, less this. Lessons come from one
+# person, so they lie nearer to unrelated signs than a learned prototype does.
+TAUGHT_HANDICAP = 4.4
 
 
 class PackEncoder(nn.Module):
@@ -63,41 +55,24 @@ class PackDecoder(nn.Module):
         most = max(map(len, signs))
         self.signs = nn.Buffer(torch.tensor([own + own[:1] * (most - len(own)) for own in signs]))
 
-    def forward(self, inputs: list[Tensor], span: Tensor) -> tuple[Tensor, ...]:
-        """Logits, [words + 1], and each channel's attention, [ticks], for one span of [start, end]."""
-        hand, mouth, pose = unbatched(inputs)
+    def forward(self, inputs: list[Tensor]) -> tuple[Tensor, ...]:
+        """For the last input, a span: logits, [words + 1]; each channel's attention, [ticks]; and its embedding."""
+        (hand, mouth, pose), span = unbatched(inputs[:-1]), inputs[-1]
         states = [hand, mouth.holding(mouth.values[..., :-LIP_CUE]), pose]
         named = self.model.name(span[None, None], states, mouth.values[..., -LIP_CUE:], self.directions)
         signs = self.calibration.sign_logits(COSINE_SCALE * named.cosines, named.mouthed)[0, 0]
         logits = self.calibration(signs[self.signs].amax(-1), named.known[0, 0])
-        return logits, *(weights[0, 0] for weights in named.attention)
+        embedding = nn.functional.normalize(named.embedding[0, 0], dim=-1)
+        return logits, *(weights[0, 0] for weights in named.attention), embedding
 
 
-def write_onnx(
-    module: nn.Module,
-    example: tuple[Tensor | list[Tensor], ...],
-    path: Path,
-    inputs: list[str],
-    outputs: list[str],
-    properties: dict[str, object],
-) -> None:
-    """A list among the example's inputs holds three tensors for each channel, of any number of ticks."""
-    counts = [{0: torch.export.Dim(f"{name}_ticks")} for name in layout.CHANNELS]
-    shapes = [[count for count in counts for _ in range(3)] if isinstance(part, list) else None for part in example]
-    program = torch.onnx.export(
-        module.eval(),
-        example,
-        input_names=inputs,
-        output_names=outputs,
-        dynamic_shapes=shapes,
-        opset_version=20,
-        verbose=False,
-    )
-    assert program is not None
-    model = program.model_proto
-    for key, value in properties.items():
-        model.metadata_props.add(key=key, value=json.dumps(value))
-    save_compact(model, path)
+class OneInput(nn.Module):
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, inputs: list[Tensor]) -> Extracted:
+        return self.module(inputs[0])
 
 
 def demo_window(extractors: Extractors) -> tuple[list[Extracted], list[Tensor]]:
@@ -124,7 +99,13 @@ def export_extractors(extractors: Extractors) -> None:
         example = torch.zeros(extractor.history, points["end"] - points["start"], 3)
         properties: dict[str, object] = {"layout": {**facts, "features": list(part.features.shape[1:])}}
         path = MODELS / "extractors" / f"{name}.onnx"
-        write_onnx(extractor, (example,), path, ["landmarks"], list(Extracted._fields), properties)
+        write_onnx(OneInput(extractor), [Given("landmarks", example)], list(Extracted._fields), path, properties)
+    export_classes()
+
+
+def export_classes() -> None:
+    classes = {"hand_shapes": hand_shapes(), "visemes": list(VISEMES)}
+    (MODELS / "extractors" / "classes.json").write_text(json.dumps(classes) + "\n")
 
 
 def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str, Tensor]:
@@ -138,24 +119,20 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
     tags, *states = encoder(inputs)
     memory = [states[index // 3] if index % 3 == 0 else tensor for index, tensor in enumerate(inputs)]
     span = torch.tensor([0.75, 1.75])
-    logits, *attention = decoder(memory, span)
+    logits, *attention, _ = decoder([*memory, span])
     outputs = ["tags", *(f"{name}_states" for name in layout.CHANNELS)]
-    write_onnx(encoder, (inputs,), folder / "encoder.onnx", CHANNEL_INPUTS, outputs, {})
-    outputs = ["logits", *(f"{name}_attention" for name in layout.CHANNELS)]
-    write_onnx(decoder, (memory, span), folder / "decoder.onnx", [*CHANNEL_INPUTS, "span"], outputs, {})
+    write_onnx(encoder, channel_inputs(inputs), outputs, folder / "encoder.onnx")
+    outputs = ["logits", *(f"{name}_attention" for name in layout.CHANNELS), "embedding"]
+    write_onnx(decoder, [*channel_inputs(memory), Given("span", span)], outputs, folder / "decoder.onnx")
 
-    manifest = {
-        "format": PACK_FORMAT,
-        "name": "American Sign Language",
-        "queries": "spans",
-        "threshold": THRESHOLD,
-    }
-    (folder / "pack.json").write_text(json.dumps(manifest, indent=2) + "\n")
+    scale = float(calibration.hands)
+    taught = {"scale": round(scale * COSINE_SCALE, 3), "offset": round(-scale * TAUGHT_HANDICAP, 3)}
+    manifest = {"name": "American Sign Language", "queries": "spans", "threshold": THRESHOLD, "taught": taught}
     entries = [
-        json.dumps({"word": word} | ({"same_sign": others} if others else {}))
+        {"word": word, **({"same_sign": others} if others else {})}
         for word, others in zip(lexicon.words, same_sign, strict=True)
     ]
-    (folder / "vocabulary.json").write_text("[\n" + ",\n".join(entries) + "\n]\n")
+    write_pack(folder, manifest, entries)
 
     expected = {"tags": tags, "span": span, "logits": logits}
     for name, part, weights in zip(layout.CHANNELS, extracted, attention, strict=True):

@@ -9,4 +9,4 @@ REPOSITORY = MODELS.parent
 DATA = Path(os.environ.get("POLYSIGN_DATA", REPOSITORY.parent / "shared" / "data"))
 # Caches and checkpoints, which git ignores.
 WORK = MODELS / "work"
-BINARY = REPOSITORY / "target" / "release" / "polysign"
+BINARY = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "polysign"

@@ -50,12 +50,12 @@ def one_sign_each(corpus: Corpus, takes: pd.DataFrame, folder: str, with_face: b
     ]
 
 
-def stitched(corpus: Corpus, takes: pd.DataFrame, folder: str, speed: float) -> list[Row]:
+def stitched(corpus: Corpus, takes: pd.DataFrame, folder: str, speed: float, seed: int = 0) -> list[Row]:
     """Each signer's signs, four at a time, with no rests and a fade of 0.1 to 0.25 s between them."""
-    random, sampler = np.random.default_rng(0), corpus.sampler()
+    random, sampler = np.random.default_rng(seed), corpus.sampler()
     words = tables.clips().set_index("clip")["sign"]
     rows: list[Row] = []
-    for signer, own in takes.sample(frac=1, random_state=0).groupby("signer"):
+    for signer, own in takes.sample(frac=1, random_state=seed).groupby("signer"):
         for first in range(0, len(own), RUN_SIGNS):
             run = own.iloc[first : first + RUN_SIGNS]
             frames: list[Tensor] = []

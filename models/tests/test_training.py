@@ -11,10 +11,9 @@ from polysign_models.data.corpus import STRANGERS, Corpus, training_rows
 from polysign_models.data.lexicon import Lexicon
 from polysign_models.data.spans import sign_span
 from polysign_models.extractors.bundle import Extractors
-from polysign_models.training import config as configs
 from polysign_models.training.config import Config
 from polysign_models.training.scoring import Examples
-from polysign_models.training.trainer import Materials, Trainer
+from polysign_models.training.trainer import Materials, sign_learner
 
 TOY = Config("toy", channel_widths=[64, 16, 16], encoder_layers=1, decoder_width=64, batch=8, steps=120)
 
@@ -35,7 +34,7 @@ def materials(data, signer):
 
 
 def test_a_toy_task_is_learned(materials):
-    trainer = Trainer(materials, replace(TOY, learning_rate=0.01))
+    trainer = sign_learner(materials, replace(TOY, learning_rate=0.01))
     for _ in range(TOY.steps):
         trainer.step()
     examples = Examples(materials.corpus, materials.extractors, (materials.corpus.takes["view"] == "tables").to_numpy())
@@ -43,14 +42,12 @@ def test_a_toy_task_is_learned(materials):
     assert examples.named_by(trainer.average)[0][:, expected].softmax(1).diag().min() > 0.9
 
 
-def test_a_resumed_run_takes_the_step_that_the_first_would_have(materials, tmp_path, monkeypatch):
-    monkeypatch.setattr(configs, "WORK", tmp_path)
-    (tmp_path / "runs").mkdir()
-    first = Trainer(materials, TOY)
+def test_a_resumed_run_takes_the_step_that_the_first_would_have(materials, tmp_path):
+    first = sign_learner(materials, replace(TOY, folder=tmp_path))
     for _ in range(3):
         first.step()
     first.save_checkpoint()
-    second = Trainer(materials, replace(TOY, seed=1))
+    second = sign_learner(materials, replace(TOY, seed=1, folder=tmp_path))
     second.resume()
     for trainer in (first, second):
         torch.manual_seed(5)

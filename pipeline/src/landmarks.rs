@@ -43,6 +43,12 @@ pub mod joint {
 
 /// The face mesh's outer corners of the eyes: left, then right.
 pub const FACE_EYE_OUTER: [usize; 2] = [263, 33];
+/// The face mesh's inner corners of the eyes: left, then right.
+pub const FACE_EYE_INNER: [usize; 2] = [362, 133];
+/// The face mesh's middles of the brows: left, then right.
+pub const FACE_BROW: [usize; 2] = [334, 105];
+/// The face mesh's tip of the nose.
+pub const FACE_NOSE: usize = 1;
 /// The face mesh's corners of the mouth: left, then right.
 pub const FACE_MOUTH: [usize; 2] = [291, 61];
 /// The face mesh's outer and inner rings of the lips, each from the right corner along the upper lip.
@@ -57,6 +63,15 @@ pub const HAND_LINES: [&[usize]; 6] =
 /// The line through both arms, from the left wrist to the right.
 pub const ARMS_LINE: [usize; 6] = [15, 13, 11, 12, 14, 16];
 
+/// The lifted pose's joints before the hands': nose, neck, then the shoulders, elbows and wrists in pairs.
+pub const LIFTED_BODY_JOINTS: usize = 8;
+
+/// The lowest and the highest corner of the box around some points.
+pub fn extent(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let known = points.into_iter().filter(|point| point.is_finite());
+    known.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+}
+
 /// A body's landmarks.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Body {
@@ -69,6 +84,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// With no point known.
+    pub fn unknown() -> Self {
+        Self { points: [Vec3::NAN; _], visibility: [0.0; _], world: [Vec3::NAN; _] }
+    }
+
     /// The distance between the shoulders in the picture.
     pub fn shoulder_width(&self) -> f32 {
         let [left, right] = joint::SHOULDER.map(|index| self.points[index].truncate());

@@ -1,7 +1,7 @@
 //! Sign language video to captions, on this machine.
 //!
 //! The modules are the stages, and each depends only on those before it:
-//! [`source`] → [`tracking`] → [`channels`] → [`signs`] → [`captions`]. [`Pipeline`] runs them all.
+//! [`source`] → [`tracking`] → [`channels`] → [`signs`] → [`language`] → [`captions`]. [`Pipeline`] runs them all.
 //!
 //! ```no_run
 //! use polysign_pipeline::{Pipeline, inference::{DeviceRequest, Runtime}, signs::{Pack, Style}, source};
@@ -20,11 +20,25 @@
 mod bundled;
 pub mod captions;
 pub mod channels;
+pub mod files;
 pub mod inference;
 pub mod landmarks;
+pub mod language;
 pub mod signs;
 pub mod source;
+pub mod time;
 pub mod tracking;
 mod wiring;
 
-pub use wiring::{Error, Event, Pipeline, Transcript};
+pub use wiring::{Controls, Error, Event, Pipeline, Transcript};
+
+/// With a capital first letter, unless its first word has its own way with capitals, as "iPhone" has.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let has_own = text.split_whitespace().next().is_some_and(|word| word.chars().any(char::is_uppercase));
+    if has_own {
+        text.to_owned()
+    } else {
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+}

@@ -6,6 +6,7 @@ use anyhow::Result;
 use polysign_pipeline::{
     Pipeline,
     inference::{Device, Flavour, RUNTIME_VERSION, nvidia_gpu},
+    language::Translator,
     signs::Pack,
     source::{self, camera},
     tracking::Tracker,
@@ -40,11 +41,13 @@ pub(super) fn run(args: &DoctorArgs) -> Result<bool> {
             let pack = Pack::bundled()?;
             Tracker::new(runtime)?;
             Pipeline::new(runtime, &pack)?;
+            Translator::new(runtime).prepare()?;
             Ok(format!("{}, {} words", pack.name, pack.vocabulary.words().len()))
         };
         all_well &= check("models", load())?;
     }
 
+    all_well &= check("home", setup::home().map(|home| home.display().to_string()))?;
     let cameras = camera::list();
     for (index, name) in &cameras {
         match camera::Camera::open(Some(*index)) {

@@ -2,66 +2,53 @@
 
 use std::{
     collections::HashMap,
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail};
-use polysign_pipeline::{
-    Transcript,
-    captions::Caption,
-    inference::Device,
-    signs::{Style, seconds},
-};
-use serde::Serialize;
+use anyhow::{Result, bail, ensure};
+use polysign_pipeline::{Transcript, language::Language, signs::Style};
 
 use crate::{
     batch,
-    cli::{Format, TranslateArgs},
+    cli::TranslateArgs,
+    documents::{Document, Format},
     output::{self, OutputFile},
-    setup,
+    setup::Engine,
     terminal::say,
 };
 
-/// The version of the JSON format. Adding a field does not change it.
-const JSON_VERSION: u32 = 1;
-
-#[derive(Serialize)]
-struct Json<'a> {
-    input: &'a str,
-    duration: f64,
-    device: Device,
-    captions: &'a [Caption],
-    version: u32,
-}
-
 pub(super) fn run(args: &TranslateArgs) -> Result<bool> {
-    let pack = setup::pack(&args.models)?;
-    let paths = args.out.as_deref().map(|out| output_paths(out, &args.inputs, args.format)).transpose()?;
+    let (format, is_one) = (args.format, args.inputs.len() == 1);
+    let can_be_joined = matches!(format, Format::Txt | Format::Json);
+    ensure!(
+        is_one || can_be_joined || args.out.is_some(),
+        "each input needs a file of its own; name a folder with --out"
+    );
+    let paths = args.out.as_deref().map(|out| output_paths(out, &args.inputs, format)).transpose()?;
     let files = paths.map(|paths| OutputFile::claim(paths, &args.inputs, args.force)).transpose()?;
-    let runtime = setup::runtime(args.models.device)?;
-    let style = if args.isolated { Style::Isolated } else { Style::Recording };
+    let engine = Engine::start(&args.models)?;
+    ensure!(
+        args.to == Language::En || !engine.pack.writes_sentences(),
+        "this pack writes its own language; leave out --to"
+    );
+    let (controls, style) = (engine.controls(), if args.isolated { Style::Isolated } else { Style::Recording });
+    controls.set_languages(&[args.to]);
+    controls.set_measures_shares(format == Format::Json);
 
-    batch::transcribe(&runtime, &pack, &args.inputs, style, |index, Transcript { duration, captions, .. }| {
-        let input = &args.inputs[index].to_string_lossy();
+    batch::transcribe(&engine, &controls, &args.inputs, style, |index, Transcript { duration, captions, .. }| {
+        let input = &args.inputs[index];
         if captions.is_empty() {
-            say(format_args!("no signing was seen in {input}"));
+            say(format_args!("no signing was seen in {}", input.display()));
         }
-        let text = match args.format {
-            Format::Json => {
-                let (duration, device) = (seconds(duration), runtime.device());
-                serde_json::to_string(&Json { input, duration, device, captions: &captions, version: JSON_VERSION })?
-                    + "\n"
-            }
-            Format::Txt => {
-                let label = if files.is_none() && args.inputs.len() > 1 { format!("{input}: ") } else { String::new() };
-                captions.iter().flat_map(|caption| [&label, &caption.text, "\n"]).collect()
-            }
-        };
-        match &files {
-            Some(files) => files[index].write(|file| file.write_all(text.as_bytes())),
-            None => output::print(&text),
+        let document =
+            Document { input, duration, device: engine.runtime.device(), signers: vec![captions.iter().collect()] };
+        if let Some(files) = &files {
+            return files[index].write(|file| document.write(format, Some(files[index].folder()), file));
         }
+        let mut bytes = Vec::new();
+        document.write(format, None, &mut bytes)?;
+        let label = if format == Format::Txt && !is_one { format!("{}: ", input.display()) } else { String::new() };
+        output::print(&String::from_utf8(bytes)?.lines().flat_map(|line| [&label, line, "\n"]).collect::<String>())
     })
 }
 
@@ -71,13 +58,9 @@ fn output_paths(out: &Path, inputs: &[PathBuf], format: Format) -> Result<Vec<Pa
     if inputs.len() == 1 && !is_folder {
         return Ok(vec![out.to_owned()]);
     }
-    let extension = match format {
-        Format::Txt => "txt",
-        Format::Json => "json",
-    };
     let mut taken = HashMap::new();
     let path_for = |input: &PathBuf| {
-        let path = out.join(input.file_stem().unwrap_or("input".as_ref())).with_added_extension(extension);
+        let path = out.join(input.file_stem().unwrap_or("input".as_ref())).with_added_extension(format.extension());
         // Some file systems ignore case.
         if let Some(other) = taken.insert(path.to_string_lossy().to_lowercase(), input.clone()) {
             bail!(

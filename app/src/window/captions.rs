@@ -1,39 +1,77 @@
-//! The captions: two lines, left-aligned, with the sign being made in quiet italics.
+//! The large captions: two lines, left-aligned, with what is still provisional in quiet italics.
 
-use eframe::egui::{Align, Layout, RichText, ScrollArea, Ui, scroll_area::ScrollBarVisibility, vec2};
-use polysign_pipeline::captions::words;
+use eframe::egui::{
+    Align, FontId, RichText, ScrollArea, TextFormat, Ui, scroll_area::ScrollBarVisibility, text::LayoutJob,
+};
+use polysign_pipeline::language::Utterance;
 
-use super::{state::State, theme};
+use super::theme;
+use crate::desk::conversation::{Conversation, Entry};
 
-const LINES: f32 = 2.0;
+/// The height of a line, in font sizes, which leaves room for Devanagari's marks.
+pub(super) const LEADING: f32 = 1.3;
+/// About 37 characters, in font sizes.
+const MOST_WIDTH: f32 = 21.0;
 
-pub(super) fn show(ui: &mut Ui, state: &State) {
-    let text = |text: &str| RichText::new(text).size(theme::CAPTION_SIZE);
-    let line = ui.fonts_mut(|fonts| fonts.row_height(&eframe::egui::FontId::proportional(theme::CAPTION_SIZE)));
-    let guess = state.provisional.as_ref().filter(|sign| sign.word.is_some());
-    let is_signing = guess.is_some() || !state.growing.is_empty();
+/// What is on show: the sentence that is being signed, or else the latest entry. The rest is history.
+pub(super) fn current(conversation: &Conversation) -> Option<&Entry> {
+    let is_signing =
+        !conversation.growing.is_empty() || conversation.provisional.as_ref().is_some_and(|sign| sign.word.is_some());
+    conversation.entries.last().filter(|_| !is_signing)
+}
 
-    ui.spacing_mut().item_spacing = vec2(theme::CAPTION_SIZE / 4.0, 0.0);
-    let lines = ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).animated(false);
-    let lines = lines.scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
-    ui.set_height(LINES * line);
-    lines.max_height(LINES * line).show(ui, |ui| {
-        for (age, caption) in state.finished.iter().rev().enumerate().rev() {
-            let colour = if age == 0 && !is_signing { theme::TEXT } else { theme::QUIET_TEXT };
-            ui.label(text(&caption.text).color(colour));
+/// The two lines, and the translations that go under them.
+pub(super) fn show<'a>(ui: &mut Ui, conversation: &'a Conversation, size: f32, hint: &str) -> Vec<&'a str> {
+    let (palette, mut job) = (theme::of(ui), LayoutJob::default());
+    let mut add = |text: &str, is_final: bool| {
+        let (font_id, color) = (FontId::proportional(size), if is_final { palette.text } else { palette.quiet });
+        job.append(
+            text,
+            0.0,
+            TextFormat {
+                font_id,
+                color,
+                italics: !is_final,
+                line_height: Some(LEADING * size),
+                valign: Align::Center,
+                ..TextFormat::default()
+            },
+        );
+    };
+    let mut translations = Vec::new();
+    match current(conversation) {
+        Some(Entry::Signed(caption)) => {
+            add(&caption.text, true);
+            translations.extend(caption.translations.values().map(String::as_str));
         }
-        if is_signing {
-            let layout = Layout::left_to_right(Align::Min).with_main_wrap(true);
-            ui.allocate_ui_with_layout(vec2(ui.available_width(), line), layout, |ui| {
-                if !state.growing.is_empty() {
-                    ui.label(text(&words(&state.growing)));
-                }
-                if let Some(guess) = guess {
-                    ui.label(text(&format!("({})", guess.shown())).italics().weak());
-                }
-            });
-        } else if state.finished.is_empty() {
-            ui.weak("Captions appear here as you sign. Keep your head, shoulders and hands in view.");
+        Some(Entry::Typed { text, translations: own }) => {
+            add(text, true);
+            translations.extend(own.iter().map(String::as_str));
         }
+        // Until the pause, the sentence may yet change, though its signs will not.
+        None => {
+            add(&Utterance::of(&conversation.growing).words(), false);
+            for word in conversation.provisional.iter().flat_map(|sign| &sign.word) {
+                add(&format!("{}({word})", if conversation.growing.is_empty() { "" } else { " " }), false);
+            }
+        }
+    }
+    // A longer text scrolls: signing to its newest words, and a reply to its first.
+    let lines =
+        ScrollArea::vertical().id_salt(("caption", conversation.entries.len())).auto_shrink(false).animated(false);
+    let lines = lines
+        .stick_to_bottom(current(conversation).is_none())
+        .scroll_bar_visibility(ScrollBarVisibility::VisibleWhenNeeded);
+    let height = 2.0 * LEADING * size + 2.0;
+    lines.max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        ui.set_max_width(ui.available_width().min(MOST_WIDTH * size));
+        if job.text.is_empty() { ui.label(RichText::new(hint).size(size * 0.5).weak()) } else { ui.label(job) }
     });
+    translations
+}
+
+pub(super) fn translations(ui: &mut Ui, lines: &[&str], size: f32) {
+    for line in lines {
+        ui.label(RichText::new(*line).size(size * 0.65).color(theme::of(ui).accent));
+    }
 }

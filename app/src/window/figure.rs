@@ -4,19 +4,19 @@ use eframe::egui::{Shape, Stroke, vec2};
 use glam::Vec3;
 use polysign_pipeline::landmarks::{FACE_EYE_OUTER, HAND_LINES, Hand, Landmarks, SIDES, joint};
 
-use super::{preview::Canvas, theme};
+use super::{picture::Canvas, theme};
 
 /// All sizes here are in shoulder widths.
 pub(super) fn paint(canvas: &Canvas, landmarks: &Landmarks) {
     let Some(body) = &landmarks.body else { return };
     let (width, at) = (body.shoulder_width(), |index: usize| body.points[index]);
-    let unit = width * canvas.scale;
+    let unit = width * canvas.scale.y;
     let [left, right] = joint::SHOULDER.map(at);
     let neck = left.midpoint(right);
 
     let eyes = landmarks.face.as_ref().map_or(joint::EYE_OUTER.map(at), |face| FACE_EYE_OUTER.map(|index| face[index]));
     let head = Some(eyes[0].midpoint(eyes[1])).filter(|head| head.is_finite()).unwrap_or(neck - Vec3::Y * 0.65 * width);
-    canvas.line([neck, head], 0.26 * unit, theme::FIGURE_SKIN.lerp_to_gamma(theme::STAGE, 0.25));
+    canvas.line([neck, head], 0.26 * unit, theme::FIGURE_SKIN.lerp_to_gamma(theme::STAGE.ground, 0.25));
     let hip = |shoulder: Vec3| shoulder.lerp(neck, 0.12) + Vec3::Y * 1.6 * width;
     let trunk = [left, neck - Vec3::Y * 0.1 * width, right, hip(right), hip(left)];
     let corners = trunk.map(|corner| canvas.place(corner)).to_vec();
@@ -27,7 +27,7 @@ pub(super) fn paint(canvas: &Canvas, landmarks: &Landmarks) {
     ));
     canvas.painter.add(Shape::ellipse_filled(canvas.place(head), vec2(0.24, 0.34) * unit, theme::FIGURE_SKIN));
     for eye in eyes.into_iter().filter(|eye| eye.is_finite()) {
-        canvas.painter.circle_filled(canvas.place(eye.lerp(head, 0.3)), 0.024 * unit, theme::STAGE);
+        canvas.painter.circle_filled(canvas.place(eye.lerp(head, 0.3)), 0.024 * unit, theme::STAGE.ground);
     }
 
     for side in SIDES {
@@ -42,7 +42,7 @@ pub(super) fn paint(canvas: &Canvas, landmarks: &Landmarks) {
 
 fn paint_hand(canvas: &Canvas, hand: &Hand, unit: f32) {
     // The outline keeps a hand distinct in front of the face.
-    for (thickness, colour) in [(0.075, theme::STAGE), (0.06, theme::FIGURE_SKIN)] {
+    for (thickness, colour) in [(0.075, theme::STAGE.ground), (0.06, theme::FIGURE_SKIN)] {
         for line in HAND_LINES.into_iter().chain([&[9, 0, 13][..]]) {
             canvas.line(line.iter().map(|&index| hand[index]), thickness * unit, colour);
         }

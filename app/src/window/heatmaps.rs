@@ -1,149 +1,198 @@
-//! The evidence for the latest signs: when each channel was attended to, and how much each mattered.
+//! Attention over time, for each channel, under the signs that it belongs to.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
-use eframe::egui::{
-    Align2, Rangef, Rect, RichText, Role, ScrollArea, Sense, TextStyle, Ui, WidgetInfo, pos2, remap, vec2,
-};
+use eframe::egui::{Align2, FontId, Mesh, Rangef, Rect, RichText, Role, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 use polysign_pipeline::{channels::Channel, signs::Sign};
 
-use super::{state::State, theme};
+use super::{
+    theme,
+    widgets::{at_right, clock, named, section},
+};
 
-/// How much time the heatmaps show, and how long they keep scrolling after the last sign.
+/// How much time the live heatmaps show, and how long they keep scrolling after the last sign.
 const SPAN: Duration = Duration::from_secs(5);
 const COAST: Duration = Duration::from_millis(800);
+/// Room for a row's name, at its left.
+pub(super) const GUTTER: f32 = 88.0;
+/// A sign narrower than this is one block, since its ticks could not be seen.
+const LEAST_WIDTH: f32 = 8.0;
 
-fn title_of(channel: Channel) -> &'static str {
-    match channel {
-        Channel::Hand => "Hand shape",
-        Channel::Mouth => "Mouthing",
-        Channel::Pose => "Pose",
+/// Where some times lie across the window.
+#[derive(Clone)]
+pub(super) struct Axis {
+    pub(super) times: Range<Duration>,
+    pub(super) across: Rangef,
+}
+
+impl Axis {
+    fn seconds(&self) -> f64 {
+        self.times.end.saturating_sub(self.times.start).as_secs_f64().max(1e-3)
     }
-}
 
-/// The signs in view, and the seconds that the heatmaps cover.
-struct Timeline<'a> {
-    signs: Vec<&'a Sign>,
-    seconds: Rangef,
-}
-
-impl Timeline<'_> {
-    fn across(&self, rect: Rect, from: f32, to: f32) -> Rect {
-        let [left, right] = [from, to].map(|time| remap(time, self.seconds, rect.x_range()));
-        Rect::from_x_y_ranges(left..=right, rect.y_range())
+    pub(super) fn x(&self, seconds: f64) -> f32 {
+        self.across.min + ((seconds - self.times.start.as_secs_f64()) / self.seconds()) as f32 * self.across.span()
     }
-}
 
-pub(super) fn show(ui: &mut Ui, state: &State) {
-    let signs: Vec<_> = state.signs().chain(&state.provisional).collect();
-    // The evidence stays put once signing stops, so that it can be read.
-    let end = signs.last().map_or(state.now(), |last| state.now().min(last.end + COAST)).max(SPAN);
-    let start = end.saturating_sub(SPAN);
-    let signs = signs.into_iter().filter(|sign| sign.end > start).collect();
-    let timeline = Timeline { signs, seconds: Rangef::new(start.as_secs_f32(), end.as_secs_f32()) };
-    let latest = state.signs().next_back();
+    pub(super) fn time(&self, x: f32) -> Duration {
+        let share = f64::from((x - self.across.min) / self.across.span());
+        Duration::try_from_secs_f64(self.times.start.as_secs_f64() + share * self.seconds()).unwrap_or_default()
+    }
 
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.heading("Attention");
-        ui.weak("Brighter is where the model looked more.");
-        ui.add_space(10.0);
-        sign_names(ui, &timeline);
+    pub(super) fn block(&self, row: Rect, start: Duration, end: Duration) -> Rect {
+        let [left, right] = [start, end].map(|time| self.x(time.as_secs_f64()));
+        Rect::from_x_y_ranges(left..=right.max(left + 1.0), row.y_range())
+    }
+
+    /// Makes room for a row, writes its name, and returns the rest.
+    pub(super) fn row(&self, ui: &mut Ui, height: f32, name: &str, channel: Option<Channel>) -> Rect {
+        let (rect, palette) = (ui.allocate_space(vec2(ui.available_width(), height)).1, theme::of(ui));
+        let colour = channel.map_or(palette.quiet, |channel| palette.channel(channel));
+        let gutter = ui.painter_at(rect.with_max_x(self.across.min - 4.0));
+        gutter.text(rect.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(12.5), colour);
+        Rect::from_x_y_ranges(self.across, rect.y_range())
+    }
+
+    pub(super) fn ruler(&self, ui: &mut Ui) {
+        let (row, palette) = (self.row(ui, 16.0, "Time", None), theme::of(ui));
+        let least = self.seconds() * 56.0 / f64::from(row.width().max(1.0));
+        let steps = [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0];
+        let step = steps.into_iter().find(|&step| step >= least).unwrap_or(least);
+        for mark in (self.times.start.as_secs_f64() / step).ceil() as u32..=(self.times.end.as_secs_f64() / step) as u32
+        {
+            let (time, painter) = (Duration::from_secs_f64(f64::from(mark) * step + 1e-6), ui.painter_at(row));
+            let x = self.x(time.as_secs_f64());
+            painter.vline(x, row.y_range(), Stroke::new(1.0, palette.line));
+            if x + 34.0 < row.right() {
+                painter.text(
+                    pos2(x + 4.0, row.center().y),
+                    Align2::LEFT_CENTER,
+                    clock(time, usize::from(step < 1.0)),
+                    FontId::proportional(11.0),
+                    palette.quiet,
+                );
+            }
+        }
+    }
+
+    /// Boxes with text in them. An outlined one is selected.
+    pub(super) fn blocks(
+        &self,
+        ui: &Ui,
+        row: Rect,
+        items: impl Iterator<Item = (Range<Duration>, bool, impl FnOnce() -> String)>,
+    ) {
+        let (palette, painter, mut plain) = (theme::of(ui), ui.painter_at(row), Mesh::default());
+        for (times, is_selected, text) in items {
+            let rect = self.block(row, times.start, times.end);
+            if rect.width() < LEAST_WIDTH && !is_selected {
+                plain.add_colored_rect(rect, palette.quiet.lerp_to_gamma(palette.raised, 0.6));
+                continue;
+            }
+            let (fill, outline) = if is_selected {
+                (palette.tint, Stroke::new(2.0, palette.accent))
+            } else {
+                (palette.raised, Stroke::new(1.0, palette.line))
+            };
+            painter.rect(rect, 4.0, fill, outline, StrokeKind::Inside);
+            let inner = rect.intersect(row).shrink2(vec2(5.0, 0.0));
+            if inner.width() > 2.0 * LEAST_WIDTH {
+                ui.painter_at(inner).text(
+                    inner.left_center(),
+                    Align2::LEFT_CENTER,
+                    text(),
+                    FontId::proportional(12.5),
+                    palette.text,
+                );
+            }
+        }
+        painter.add(plain);
+    }
+
+    /// One row for each channel. Each sign's attention is scaled to its own highest.
+    pub(super) fn heatmaps(&self, ui: &mut Ui, height: f32, signs: &[&Sign]) {
         for channel in Channel::ALL {
-            ui.add_space(6.0);
-            heatmap(ui, &timeline, channel);
+            let (row, palette) = (self.row(ui, height, channel.title(), Some(channel)), theme::of(ui));
+            // The heat of each column of the row. Neighbouring signs overlap at their margins, where the stronger shows.
+            let (mut columns, mut peak) = (vec![0_f32; row.width().max(0.0) as usize], None);
+            let mut warm = |from: f64, to: f64, heat: f32| {
+                let [from, to] =
+                    [from, to].map(|time| ((self.x(time) - row.left()).max(0.0) as usize).min(columns.len()));
+                let to = (to + 1).min(columns.len());
+                columns.iter_mut().take(to).skip(from).for_each(|column| *column = column.max(heat));
+            };
+            for (sign, evidence) in
+                signs.iter().map(|sign| (sign, &sign.channels[channel as usize])).filter(|it| !it.1.times.is_empty())
+            {
+                if self.block(row, sign.start, sign.end).width() < LEAST_WIDTH {
+                    warm(sign.start.as_secs_f64(), sign.end.as_secs_f64(), 0.5);
+                    continue;
+                }
+                let tick = evidence.times.windows(2).map(|pair| pair[1] - pair[0]).fold(0.125, f64::min);
+                let most = evidence.attention.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+                for (&time, &weight) in evidence.times.iter().zip(&evidence.attention) {
+                    warm(time - tick / 2.0, time + tick / 2.0, weight / most);
+                    peak = if weight >= most { Some(time) } else { peak };
+                }
+            }
+            let (mut mesh, mut left) = (Mesh::default(), row.left());
+            for run in columns.chunk_by(|a, b| a.to_bits() == b.to_bits()) {
+                mesh.add_colored_rect(
+                    Rect::from_x_y_ranges(left..=left + run.len() as f32, row.y_range()),
+                    palette.heat(channel, run[0]),
+                );
+                left += run.len() as f32;
+            }
+            ui.painter().add(mesh);
+            named(ui.interact(row, ui.scope_id().with(channel.name()), Sense::hover()), Role::Image, || {
+                format!(
+                    "{} attention: {}",
+                    channel.title(),
+                    peak.map_or("none".to_owned(), |time| format!("highest at {time:.1} s"))
+                )
+            });
         }
-        time_axis(ui, &timeline);
-        ui.add_space(8.0);
-        ui.separator();
-        ui.add_space(8.0);
-        match latest {
-            Some(sign) => latest_sign(ui, sign),
-            None => drop(ui.weak("No sign yet.")),
+    }
+}
+
+/// The scale of the heatmaps, laid out from the right.
+pub(super) fn legend(ui: &mut Ui) {
+    ui.label(RichText::new("more").small().weak());
+    let (rect, palette, mut mesh) = (ui.allocate_space(vec2(64.0, 12.0)).1, theme::of(ui), Mesh::default());
+    for (channel, step) in
+        Channel::ALL.into_iter().flat_map(|channel| (0..8_u8).map(move |step| (channel, f32::from(step))))
+    {
+        let cell = Rect::from_min_size(rect.min + vec2(8.0 * step, 4.0 * f32::from(channel as u8)), vec2(8.0, 4.0));
+        mesh.add_colored_rect(cell, palette.heat(channel, step / 7.0));
+    }
+    ui.painter().add(mesh);
+    ui.label(RichText::new("less").small().weak());
+}
+
+/// The last few seconds. They stay put once signing stops, so that they can be read.
+pub(super) fn live<'a>(ui: &mut Ui, signs: impl DoubleEndedIterator<Item = &'a Sign>, now: Duration, height: f32) {
+    let mut signs = signs.rev().peekable();
+    let end = signs.peek().map_or(now, |last| now.min(last.end + COAST)).max(SPAN);
+    let mut signs: Vec<_> = signs.take_while(|sign| sign.end + SPAN > end).collect();
+    signs.reverse();
+    around(ui, &signs, end.saturating_sub(SPAN)..end, height);
+}
+
+/// A titled set of heatmaps, with the signs' names, the time axis and the legend.
+pub(super) fn around(ui: &mut Ui, signs: &[&Sign], times: Range<Duration>, height: f32) {
+    ui.scope(|ui| {
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (3.0, 16.0);
+        ui.horizontal(|ui| {
+            section(ui, "ATTENTION");
+            at_right(ui, legend);
+        });
+        let whole = ui.available_rect_before_wrap();
+        let axis = Axis { times, across: Rangef::new(whole.left() + GUTTER, whole.right()) };
+        if signs.len() != 1 || height > 20.0 {
+            let row = axis.row(ui, 22.0, "Signs", None);
+            axis.blocks(ui, row, signs.iter().map(|sign| (sign.start..sign.end, false, || sign.gloss())));
         }
+        axis.heatmaps(ui, height, signs);
+        axis.ruler(ui);
     });
-}
-
-fn strip(ui: &mut Ui, height: f32) -> Rect {
-    ui.allocate_space(vec2(ui.available_width(), height)).1
-}
-
-fn sign_names(ui: &mut Ui, timeline: &Timeline<'_>) {
-    let row = strip(ui, 26.0);
-    for sign in &timeline.signs {
-        let rect = timeline.across(row, sign.start.as_secs_f32(), sign.end.as_secs_f32()).intersect(row);
-        let painter = ui.painter_at(rect);
-        painter.rect_filled(rect.shrink2(vec2(1.0, 0.0)), 4.0, theme::TROUGH);
-        painter.text(
-            rect.center(),
-            Align2::CENTER_CENTER,
-            sign.shown(),
-            TextStyle::Body.resolve(ui.style()),
-            theme::TEXT,
-        );
-    }
-}
-
-fn heatmap(ui: &mut Ui, timeline: &Timeline<'_>, channel: Channel) {
-    ui.colored_label(theme::colour_of(channel), title_of(channel));
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::hover());
-    let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, 3.0, theme::TROUGH);
-
-    let mut cells = Vec::new();
-    for evidence in timeline.signs.iter().map(|sign| &sign.channels[channel as usize]) {
-        let tick = evidence.times.windows(2).map(|pair| pair[1] - pair[0]).fold(0.125, f64::min) as f32;
-        let most = evidence.attention.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-        cells.extend(
-            evidence.times.iter().zip(&evidence.attention).map(|(&time, weight)| (time as f32, tick, weight / most)),
-        );
-    }
-    // Neighbouring signs overlap at their margins, where the brighter cell must show.
-    cells.sort_by(|a, b| a.2.total_cmp(&b.2));
-    for &(time, tick, heat) in &cells {
-        painter.rect_filled(
-            timeline.across(rect, time - tick / 2.0, time + tick / 2.0).expand(0.5),
-            0.0,
-            theme::heat_of(channel, heat),
-        );
-    }
-    response.widget_info(|| {
-        let peak = cells.last().map_or("none".to_owned(), |cell| format!("highest at {:.1} s", cell.0));
-        WidgetInfo::labeled(Role::Image, true, format!("{} attention: {peak}", title_of(channel)))
-    });
-}
-
-fn time_axis(ui: &mut Ui, timeline: &Timeline<'_>) {
-    let row = strip(ui, 16.0);
-    for second in timeline.seconds.min.ceil() as u32..=timeline.seconds.max as u32 {
-        let x = timeline.across(row, second as f32, second as f32).left().clamp(row.left() + 12.0, row.right() - 12.0);
-        let (text, font) = (format!("{}:{:02}", second / 60, second % 60), TextStyle::Small.resolve(ui.style()));
-        ui.painter().text(pos2(x, row.top()), Align2::CENTER_TOP, text, font, theme::QUIET_TEXT);
-    }
-}
-
-fn latest_sign(ui: &mut Ui, sign: &Sign) {
-    let percent = |share: f32| format!("{:.0}%", 100.0 * share);
-    ui.horizontal(|ui| {
-        ui.heading(sign.word.as_deref().unwrap_or("Not recognised"));
-        if sign.word.is_some() {
-            ui.weak(format!("{} sure", percent(sign.confidence)));
-        }
-    });
-    ui.weak("Each channel's share of the evidence:");
-    for (channel, evidence) in Channel::ALL.into_iter().zip(&sign.channels) {
-        ui.add_space(2.0);
-        let share = if evidence.times.is_empty() { "not in view".to_owned() } else { percent(evidence.share) };
-        ui.label(RichText::new(format!("{}: {share}", title_of(channel))).color(theme::colour_of(channel)));
-        let bar = strip(ui, 6.0);
-        ui.painter().rect_filled(bar, 3.0, theme::TROUGH);
-        ui.painter().rect_filled(
-            bar.with_max_x(bar.left() + bar.width() * evidence.share),
-            3.0,
-            theme::colour_of(channel),
-        );
-    }
-    ui.add_space(8.0);
-    let others: Vec<_> =
-        sign.alternatives.iter().map(|other| format!("{} {}", other.word, percent(other.confidence))).collect();
-    ui.weak(format!("Next likeliest: {}", others.join(", ")));
 }

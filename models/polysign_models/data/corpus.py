@@ -118,19 +118,12 @@ def table_views() -> Iterator[Found]:
         yield "tables", clip, skeleton * np.array([aspect, 1, aspect], np.float32), fps
 
 
-def assembled(left: Floats, right: Floats, body: Floats, face: Floats) -> Floats:
-    """A skeleton from Holistic's parts, where `face` holds FACE_INDICES. The body's head stands in for it."""
-    face = face.copy()
-    face[:, :4] = np.where(np.isnan(face[:, :4]), body[:, layout.HEAD_INDICES_ON_BODY], face[:, :4])
-    skeleton = np.concatenate([left, right, body[:, layout.ARM_INDICES], face], 1)
-    skeleton[:, layout.ARMS.start :, 2] = skeleton[:, layout.ARMS.start :, 0] * 0
-    return skeleton
-
-
 def holistic_skeletons(table: pd.DataFrame) -> Floats:
     left, right = (tables.points(table, side, range(21)) for side in ("left", "right"))
-    body = tables.points(table, "pose", range(17), "xy")
-    return assembled(left, right, body, tables.points(table, "face", layout.FACE_INDICES))
+    arms, head = (
+        tables.points(table, "pose", part, "xy") for part in (layout.ARM_INDICES, layout.HEAD_INDICES_ON_BODY)
+    )
+    return tracks.assembled(left, right, arms, head, tables.points(table, "face", layout.FACE_INDICES))
 
 
 def holistic_views() -> Iterator[Found]:
@@ -145,10 +138,7 @@ def tracked_views() -> Iterator[Found]:
         videos = sorted((DATA / folder / "video").glob("*.mp4"))
         tracks.track(videos)
         for video in videos:
-            parts, fps = tracks.read(tracks.path_of(video))
-            names = ("LEFT_HAND", "RIGHT_HAND", "POSE", "FACE")
-            left, right, body, face = (parts[f"{name}_LANDMARKS"] for name in names)
-            yield view, video.stem, assembled(left, right, body, face[:, layout.FACE_INDICES]), fps
+            yield view, video.stem, *tracks.read(tracks.path_of(video))
 
 
 def talking_views() -> Iterator[Found]:

@@ -1,16 +1,19 @@
 """The app's own tracker's landmarks for the corpus's videos."""
 
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from pose_format import Pose
 
+from polysign_models import app
+from polysign_models import skeleton as layout
+from polysign_models.data.pose_files import COMPONENTS
 from polysign_models.data.tables import Floats
-from polysign_models.paths import BINARY, WORK
+from polysign_models.paths import WORK
 
 TRACKS = WORK / "tracks"
+HEAD_ON_BODY = ["LEFT_EYE_OUTER", "RIGHT_EYE_OUTER", "MOUTH_LEFT", "MOUTH_RIGHT"]
 
 
 def path_of(video: Path) -> Path:
@@ -22,19 +25,34 @@ def track(videos: list[Path]) -> None:
     TRACKS.mkdir(parents=True, exist_ok=True)
 
     def run(video: Path) -> None:
-        subprocess.run([BINARY, "track", video, "--out", path_of(video)], check=True, capture_output=True)
+        app.run("track", video, "--out", path_of(video))
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(run, [video for video in videos if not path_of(video).exists()]))
 
 
-def read(path: Path) -> tuple[dict[str, Floats], float]:
-    """Each component as [frames, points, 3] in frame heights, NaN where absent; and the frame rate."""
+def read(path: Path) -> tuple[Floats, float]:
+    """Skeletons, [frames, POINTS, 3] in frame heights, NaN where absent; and the frame rate."""
     pose = Pose.read(path.read_bytes())
     size = pose.header.dimensions
-    points = np.array(pose.body.data.data[:, 0], np.float32) * np.array([1, 1, size.width], np.float32)
+    points = np.array(pose.body.data.data[:, 0], np.float32) * np.array([1, 1, size.width], np.float32) / size.height
     points[pose.body.confidence[:, 0] == 0] = np.nan
-    ends = np.cumsum([len(component.points) for component in pose.header.components])
-    parts = np.split(points / size.height, ends[:-1], axis=1)
-    names = [component.name for component in pose.header.components]
-    return dict(zip(names, parts, strict=True)), float(pose.body.fps)
+    # The last point stands for any that the file lacks.
+    points = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    held = [(component.name, name) for component in pose.header.components for name in component.points]
+    places = {point: index for index, point in enumerate(held)}
+
+    def of(component: str, names: list[str]) -> Floats:
+        return points[:, [places.get((component, name), -1) for name in names]]
+
+    left, right, arms, face = (of(component, names) for component, names in COMPONENTS.items())
+    return assembled(left, right, arms, of("POSE_LANDMARKS", HEAD_ON_BODY), face), float(pose.body.fps)
+
+
+def assembled(left: Floats, right: Floats, arms: Floats, head: Floats, face: Floats) -> Floats:
+    """A skeleton from Holistic's parts. The body's `head` stands in for the face's."""
+    face = face.copy()
+    face[:, :4] = np.where(np.isnan(face[:, :4]), head, face[:, :4])
+    skeleton = np.concatenate([left, right, arms, face], 1)
+    skeleton[:, layout.ARMS.start :, 2] = skeleton[:, layout.ARMS.start :, 0] * 0
+    return skeleton

@@ -1,7 +1,6 @@
 """Trains the hand shape extractor on ASL-LEX's label for each word, and on stills of letters."""
 
 import numpy as np
-import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -11,16 +10,14 @@ from polysign_models import skeleton as layout
 from polysign_models.data import augment, lexicon, tables
 from polysign_models.data.corpus import STRANGERS, Corpus, training_rows
 from polysign_models.extractors.fit import CHANCE, fit, share, some
-from polysign_models.extractors.geometry import palm_size
 from polysign_models.extractors.hand import HandShape
-from polysign_models.paths import DATA
+from polysign_models.spelling import letters
 
 # ASL-LEX's name for the shape of each letter and digit, where it is not the letter itself.
 LETTER_SHAPES = {
     **{"b": "closed_b", "j": "i", "k": "p", "m": "flat_m", "n": "flat_n", "q": "g", "u": "h", "x": "bent_1"},
     **{"z": "1", "0": "o", "2": "v", "6": "w", "9": "f"},
 }
-HELD_OUT_SPELLERS = ("hand4", "hand5")
 
 
 def signed_hands(corpus: Corpus, usable: NDArray[np.bool_]) -> tuple[Tensor, Tensor]:
@@ -38,17 +35,14 @@ def signed_hands(corpus: Corpus, usable: NDArray[np.bool_]) -> tuple[Tensor, Ten
 
 def spelled_hands(held_out: bool) -> tuple[Tensor, Tensor]:
     """Stills as right hands of an ordinary size, and their shapes."""
-    table = pd.read_parquet(DATA / "letters/stills.parquet")
-    hands = tables.points(table, "hand", range(21))
-    for _, rows in table.groupby("person", observed=True).indices.items():
-        # A right hand that shows B has its index finger to the viewer's right of its little finger.
-        flat = hands[rows][table["label"].to_numpy()[rows] == "b"]
-        hands[rows, :, 0] *= np.sign(np.median(flat[:, 5, 0] - flat[:, 17, 0]))
     names = lexicon.hand_shapes()
-    labels = torch.tensor([names.index(LETTER_SHAPES.get(label, label)) for label in table["label"]])
-    keep = torch.tensor(table["person"].isin(HELD_OUT_SPELLERS).to_numpy() == held_out)
-    points = torch.tensor(hands)[keep]
-    return 0.25 * points / palm_size(points), labels[keep]
+    found = [
+        (hands, torch.full((len(hands),), names.index(LETTER_SHAPES.get(label, label))))
+        for person, alphabet in letters.stills().items()
+        if (person in letters.HELD_OUT) == held_out
+        for label, hands in sorted(alphabet.items())
+    ]
+    return torch.cat([hands for hands, _ in found]), torch.cat([labels for _, labels in found])
 
 
 def train(model: HandShape, corpus: Corpus, steps: int) -> dict[str, float]:

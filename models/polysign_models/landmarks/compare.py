@@ -19,8 +19,7 @@ def compare(clips: Iterable[str]) -> dict[str, float]:
     all_theirs = np.stack([tables.points(table, side, range(21)) for side in ("left", "right")], 1)
     pairs = []
     for clip, rows in tables.rows_by_clip(table):
-        parts, _ = tracks.read(tracks.path_of(videos[clip]))
-        hands = np.stack([parts["LEFT_HAND_LANDMARKS"], parts["RIGHT_HAND_LANDMARKS"]], 1)
+        hands = tracks.read(tracks.path_of(videos[clip]))[0][:, :42].reshape(-1, 2, 21, 3)
         pairs.append(np.stack([hands[: len(rows)], all_theirs[rows[: len(hands)]]]))
     ours, theirs = np.concatenate(pairs, 1)[..., :2]  # [frames, side, joint, xy]
 

@@ -10,6 +10,7 @@ import onnx
 import pandas as pd
 import torch
 from numpy.typing import NDArray
+from onnx import numpy_helper
 from onnxruntime import InferenceSession, quantization
 from torch.nn import functional
 
@@ -86,11 +87,31 @@ def quantised_hand() -> onnx.ModelProto:
         return onnx.load(path)
 
 
+def batched(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Frees the first axis, whose length the app sets as it loads: one on a CPU, and more on a GPU."""
+    graph = model.graph
+    for value in (*graph.input, *graph.output):
+        value.type.tensor_type.shape.dim[0].dim_param = "batch"
+    shapes = {node.input[1] for node in graph.node if node.op_type == "Reshape"}
+    ends = {node.input[2] for node in graph.node if node.op_type == "Slice"}
+    sizes = {node.input[3]: node for node in graph.node if node.op_type == "Resize" and len(node.input) > 3}
+    for tensor in graph.initializer:
+        if tensor.name in shapes | ends:
+            # In a shape, a zero keeps the input's length. Each slice names the first axis first.
+            first = 0 if tensor.name in shapes else np.iinfo(np.int32).max
+            tensor.CopyFrom(numpy_helper.from_array(np.r_[first, numpy_helper.to_array(tensor)[1:]], tensor.name))
+        elif tensor.name in sizes:
+            # The detector only ever doubles a grid.
+            tensor.CopyFrom(numpy_helper.from_array(np.array([1, 1, 2, 2], np.float32), tensor.name))
+            sizes[tensor.name].input[1:] = ["", tensor.name]
+    return model
+
+
 def main() -> None:
     for network in ("person", "body", "hand", "hand_crop", "face"):
-        save_compact(prepared(network), SHIPPED / f"{network}.onnx")
+        save_compact(batched(prepared(network)), SHIPPED / f"{network}.onnx")
     # The body network is not quantised: its joints move by several pixels, and its depths by more.
-    save_compact(quantised_hand(), SHIPPED / "hand.int8.onnx")
+    save_compact(batched(quantised_hand()), SHIPPED / "hand.int8.onnx")
 
 
 if __name__ == "__main__":

@@ -3,30 +3,73 @@
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from polysign_models.paths import MODELS, WORK
 
 
+def read_settings(path: Path) -> dict[str, Any]:
+    """A file that names another of `configs/` as its `base` has that one's settings too."""
+    settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    if "base" not in settings:
+        return settings
+    base = f"{settings.pop('base')}.toml"
+    return read_settings(MODELS / "configs" / base) | settings
+
+
 @dataclass(frozen=True)
-class Config:
+class Run:
+    """What every kind of model is trained by."""
+
     name: str
     seed: int = 0
+    # Where its weights and checkpoint are kept.
+    folder: Path = WORK / "runs"
+    steps: int = 3600
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.1
+    # Whether hidden matrices take Muon's steps. Everything else takes AdamW's.
+    muon: bool = True
+    betas: tuple[float, float] = (0.9, 0.98)
+    # The span of the moving average of the weights, as a share of the steps.
+    averaging: float = 0.1
+    dropout: float = 0.1
+    label_smoothing: float = 0.1
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """`file.3` is member 3 of an ensemble: it has that seed and any `[members.3]`, and starts from member 3."""
+        file, _, member = name.partition(".")
+        settings = read_settings(MODELS / "configs" / f"{file}.toml")
+        members = settings.pop("members", {})
+        if member:
+            settings |= {"seed": int(member), **members.get(member, {})}
+            if "start_from" in settings:
+                settings["start_from"] += f".{member}"
+        return cls(name=name, **settings)
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / f"{self.name}.safetensors"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.weights.with_suffix(".checkpoint")
+
+
+@dataclass(frozen=True)
+class Config(Run):
+    """A model of signs that is queried by spans."""
 
     # Hand, mouth, pose.
     channel_widths: list[int] = field(default_factory=lambda: [192, 64, 96])
     encoder_layers: int = 2
     decoder_width: int = 256
     decoder_layers: int = 2
-    dropout: float = 0.1
     final_dropout: float = 0.2
 
-    steps: int = 3600
     # Stitched runs a step, each of about three signs.
     batch: int = 128
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.1
-    # The span of the moving average of the weights, as a share of the steps.
-    averaging: float = 0.1
 
     augmentation: float = 1.0
     # The share of runs that are mixed with another, and of signs that borrow another signer's hand shapes.
@@ -35,7 +78,6 @@ class Config:
     negatives: float = 1.0
 
     margin: float = 0.1
-    label_smoothing: float = 0.1
     anchoring: float = 0.15
     properties: float = 0.5
 
@@ -48,23 +90,3 @@ class Config:
     with_validation: bool = False
     # Leaves out every nth word, to measure what happens to signs that the model does not know.
     leave_out_every: int = 0
-
-    @staticmethod
-    def named(name: str) -> "Config":
-        """`file.3` is member 3 of an ensemble: it has that seed and any `[members.3]`, and starts from member 3."""
-        file, _, member = name.partition(".")
-        settings = tomllib.loads((MODELS / "configs" / f"{file}.toml").read_text())
-        members = settings.pop("members", {})
-        if member:
-            settings |= {"seed": int(member), **members.get(member, {})}
-            if "start_from" in settings:
-                settings["start_from"] += f".{member}"
-        return Config(name=name, **settings)
-
-    @property
-    def weights(self) -> Path:
-        return WORK / "runs" / f"{self.name}.safetensors"
-
-    @property
-    def checkpoint(self) -> Path:
-        return self.weights.with_suffix(".checkpoint")

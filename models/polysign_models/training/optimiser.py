@@ -5,7 +5,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
-from polysign_models.training.config import Config
+from polysign_models.training.config import Run
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -19,15 +19,19 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     return (result.mT if tall else result).float()
 
 
+def gradient(weight: Tensor) -> Tensor:
+    return torch.zeros_like(weight) if weight.grad is None else weight.grad
+
+
 class Optimiser:
     """Muon (Jordan and others, 2024) for hidden matrices, batched by shape, and AdamW for the rest."""
 
-    def __init__(self, model: nn.Module, config: Config, device: torch.device) -> None:
+    def __init__(self, model: nn.Module, config: Run, device: torch.device) -> None:
         self.rate = torch.zeros((), device=device)
         self.decay = config.weight_decay
         shapes = defaultdict(list)
         for module in model.modules():
-            if isinstance(module, nn.Linear) and min(module.weight.shape) >= 64:
+            if config.muon and isinstance(module, nn.Linear) and min(module.weight.shape) >= 64:
                 shapes[module.weight.shape].append(module.weight)
         self.groups: list[list[Tensor]] = list(shapes.values())
         self.momenta = [torch.zeros(len(group), *group[0].shape, device=device) for group in self.groups]
@@ -37,13 +41,15 @@ class Optimiser:
             {"params": [p for p in rest if p.ndim > 1], "weight_decay": self.decay},
             {"params": [p for p in rest if p.ndim <= 1], "weight_decay": 0},
         ]
-        self.adam = torch.optim.AdamW(groups, self.rate, (0.9, 0.98), fused=True, capturable=device.type == "cuda")
+        self.adam = torch.optim.AdamW(
+            groups, self.rate, (config.betas[0], config.betas[1]), fused=True, capturable=device.type == "cuda"
+        )
 
     @torch.no_grad()
     def step(self) -> None:
         self.adam.step()
         for group, momentum in zip(self.groups, self.momenta, strict=True):
-            gradients = torch.stack([weight.grad for weight in group if weight.grad is not None])
+            gradients = torch.stack([gradient(weight) for weight in group])
             momentum.lerp_(gradients, 0.05)
             # Scaled to the size of an AdamW step, so that one learning rate serves both.
             steps = orthogonalised(gradients.lerp(momentum, 0.95)) * 0.2 * max(group[0].shape) ** 0.5

@@ -6,24 +6,23 @@ from torch import Tensor, nn
 from polysign_models.transformer.channel import Channel
 
 HEADS = 4
-HEAD_WIDTH = 32
-INNER = HEADS * HEAD_WIDTH
+INNER = 128
 # Added to the score of a tick that is not there. Finite, so that an empty channel gives no NaN.
 NEVER = -1e4
 
 
-def split_heads(values: Tensor, heads: int = HEADS) -> Tensor:
+def split_heads(values: Tensor, heads: int) -> Tensor:
     """[batch, ticks, heads * width] to [batch, heads, ticks, width]."""
     return values.unflatten(-1, (heads, -1)).transpose(1, 2)
 
 
-def nearness(queries: Channel, keys: list[Channel]) -> tuple[Tensor, Tensor]:
+def nearness(queries: Channel, keys: list[Channel], local: bool) -> tuple[Tensor, Tensor]:
     """A bias toward nearby times, [batch, heads, queries, keys]; and 1 where there is any key, [batch, 1, 1].
 
     It depends on seconds alone, so channels of any rates line up, wherever a window starts.
     """
     times, present = torch.cat([key.times for key in keys]), torch.cat([key.present for key in keys], 1)
-    slopes = torch.arange(1, HEADS + 1, device=times.device).float().exp2()
+    slopes = torch.arange(1, HEADS + 1, device=times.device).float().exp2() if local else times.new_zeros(1)
     bias = -slopes[:, None, None] * (queries.times[:, None] - times).abs()
     return bias + NEVER * (1 - present[:, None, None]), present.amax(1)[:, None, None]
 
@@ -31,18 +30,19 @@ def nearness(queries: Channel, keys: list[Channel]) -> tuple[Tensor, Tensor]:
 class TickAttention(nn.Module):
     """One channel's side of an attention: its queries, keys and values (equations 5 and 9)."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, heads: int) -> None:
         super().__init__()
+        self.heads = heads
         self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * INNER))
         self.output = nn.Linear(INNER, width)
 
     def offer(self, values: Tensor) -> list[Tensor]:
-        return [split_heads(part) for part in self.project(values).chunk(3, -1)]
+        return [split_heads(part, self.heads) for part in self.project(values).chunk(3, -1)]
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor, near: tuple[Tensor, Tensor]) -> Tensor:
         bias, any_key = (part.to(query.dtype) for part in near)
         # Written out, because the fused kernel's gradient is slow on a CPU for windows this short.
-        read = (query @ key.mT / HEAD_WIDTH**0.5 + bias).softmax(-1) @ value
+        read = (query @ key.mT / key.shape[-1] ** 0.5 + bias).softmax(-1) @ value
         return self.output(read.transpose(1, 2).flatten(2) * any_key)
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from polysign_models.transformer.attention import TickAttention, nearness
+from polysign_models.transformer.attention import HEADS, TickAttention, nearness
 from polysign_models.transformer.channel import Channel
 from polysign_models.transformer.layers import FeedForward, LocalMotion, Residual
 
@@ -16,16 +16,18 @@ T = TypeVar("T")
 class ChannelLayer(nn.Module):
     """One channel's parameters in one layer."""
 
-    def __init__(self, width: int, dropout: float) -> None:
+    def __init__(self, width: int, dropout: float, fused: bool, local: bool) -> None:
         super().__init__()
-        self.motion = LocalMotion(width, dropout)
-        self.own, self.across = TickAttention(width), TickAttention(width)
-        self.after_own, self.after_across = FeedForward(width, dropout), FeedForward(width, dropout)
+        self.motion = LocalMotion(width, dropout) if local else None
+        heads = HEADS if local else 1
+        self.own, self.after_own = TickAttention(width, heads), FeedForward(width, dropout)
+        if fused:
+            self.across, self.after_across = TickAttention(width, heads), FeedForward(width, dropout)
         self.add = Residual(dropout)
 
     def attend_to_self(self, channel: Channel, near: Nearness) -> Tensor:
         """Channel-wise self-attention (equations 5 to 8): [batch, ticks, width]."""
-        values = self.motion(channel.values, channel.within)
+        values = self.motion(channel.values, channel.within) if self.motion else channel.values
         return self.after_own(self.add(values, self.own(*self.own.offer(values), near)))
 
     def attend_to_others(self, values: Tensor, query: Tensor, others: list[list[Tensor]], near: Nearness) -> Tensor:
@@ -39,20 +41,32 @@ def without(items: list[T], index: int) -> list[T]:
 
 
 class Encoder(nn.Module):
-    def __init__(self, widths: list[int], layers: int, dropout: float) -> None:
+    """Unless `fused`, or when there is only one, each channel is encoded apart from the others.
+
+    `local` adds what the paper does not have: short convolutions, and several heads that favour nearby times.
+    """
+
+    def __init__(self, widths: list[int], layers: int, dropout: float, fused: bool = True, local: bool = True) -> None:
         super().__init__()
-        self.layers = [[ChannelLayer(width, dropout) for width in widths] for _ in range(layers)]
+        self.fused, self.local = fused and len(widths) > 1, local
+        self.layers = [[ChannelLayer(width, dropout, self.fused, local) for width in widths] for _ in range(layers)]
         self.registered = nn.ModuleList(nn.ModuleList(layer) for layer in self.layers)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
 
     def forward(self, channels: list[Channel]) -> list[Channel]:
-        near_own = [nearness(channel, [channel]) for channel in channels]
-        near_others = [nearness(channel, without(channels, index)) for index, channel in enumerate(channels)]
+        near_own = [nearness(channel, [channel], self.local) for channel in channels]
+        near_others = [
+            nearness(channel, without(channels, index), self.local)
+            for index, channel in enumerate(channels)
+            if self.fused
+        ]
         for layer in self.layers:
             values = list(map(ChannelLayer.attend_to_self, layer, channels, near_own))
-            offers = [part.across.offer(own) for part, own in zip(layer, values, strict=True)]
-            channels = [
-                channels[i].holding(part.attend_to_others(values[i], offers[i][0], without(offers, i), near_others[i]))
-                for i, part in enumerate(layer)
-            ]
+            if self.fused:
+                offers = [part.across.offer(own) for part, own in zip(layer, values, strict=True)]
+                values = [
+                    part.attend_to_others(values[i], offers[i][0], without(offers, i), near_others[i])
+                    for i, part in enumerate(layer)
+                ]
+            channels = list(map(Channel.holding, channels, values))
         return [channel.holding(norm(channel.values)) for channel, norm in zip(channels, self.norms, strict=True)]

@@ -5,6 +5,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
+class SteadyDropout(nn.Dropout):
+    """Drops the same units at every tick of [batch, ticks, width]: on a CPU, drawing a mask is the slow part."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input * super().forward(torch.ones_like(input[:, :1])) if self.training else input
+
+
 class Residual(nn.Module):
     """Adds a branch to its input. Training drops the whole branch for some of the batch."""
 
@@ -28,7 +35,7 @@ class FeedForward(nn.Module):
             nn.LayerNorm(width),
             nn.Linear(width, 2 * width),
             nn.SiLU(),
-            nn.Dropout(dropout),
+            SteadyDropout(dropout),
             nn.Linear(2 * width, width),
         )
         self.add = Residual(dropout)

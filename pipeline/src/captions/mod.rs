@@ -1,10 +1,15 @@
-//! From signs to captions. A caption is the signs between two pauses, in the order that they were made.
+//! From signs to captions. A caption is the signs between two pauses, and the sentence that they mean.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::signs::{Reading, Sign, UNRECOGNISED, as_seconds};
+use crate::{
+    inference::InferenceError,
+    language::{Language, Translator, Utterance},
+    signs::{Kind, Reading, Sign, sentence_of},
+    time,
+};
 
 /// Rest of this length ends a caption.
 const PAUSE: Duration = Duration::from_millis(1200);
@@ -13,18 +18,56 @@ const MOST_CHARACTERS: usize = 74;
 const LONGEST: Duration = Duration::from_secs(6);
 
 /// A finished caption.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Caption {
     /// When its first sign began.
-    #[serde(serialize_with = "as_seconds")]
+    #[serde(with = "time")]
     pub start: Duration,
     /// When its last sign ended.
-    #[serde(serialize_with = "as_seconds")]
+    #[serde(with = "time")]
     pub end: Duration,
     /// What to show.
     pub text: String,
     /// The signs that it was made from.
     pub signs: Vec<Sign>,
+    /// The same in any further languages that were asked for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub translations: BTreeMap<Language, String>,
+}
+
+impl Caption {
+    /// Shows the signs as they were made. There must be some.
+    pub fn of(signs: Vec<Sign>) -> Option<Self> {
+        let (start, end) = (signs.first()?.start, signs.last()?.end);
+        let text = if is_written(&signs) {
+            sentence_of(signs.iter().map(Sign::shown))
+        } else {
+            Utterance::of(&signs).as_made()
+        };
+        Some(Self { start, end, text, signs, translations: BTreeMap::new() })
+    }
+
+    /// Writes the signs as a sentence in the first language, and in each of the others. What a pack wrote as a
+    /// sentence stays in the pack's own language.
+    pub fn write(&mut self, translator: &Translator, languages: &[Language]) -> Result<(), InferenceError> {
+        if let (false, [first, others @ ..]) = (is_written(&self.signs), languages) {
+            let utterance = Utterance::of(&self.signs);
+            self.text = translator.sentence(&utterance, *first)?;
+            let translations = others.iter().map(|&other| Ok((other, translator.sentence(&utterance, other)?)));
+            self.translations = translations.collect::<Result<_, InferenceError>>()?;
+        }
+        Ok(())
+    }
+
+    /// Moves all its times later.
+    pub fn delay(&mut self, by: Duration) {
+        (self.start, self.end) = (self.start + by, self.end + by);
+        self.signs.iter_mut().for_each(|sign| sign.delay(by));
+    }
+}
+
+fn is_written(signs: &[Sign]) -> bool {
+    signs.iter().any(|sign| sign.kind == Kind::Written)
 }
 
 /// How the captions changed in one step.
@@ -47,11 +90,16 @@ pub struct Captioner {
 impl Captioner {
     /// Takes one step's signs. `is_last` says that the source has ended.
     pub fn caption(&mut self, reading: Reading, is_last: bool) -> Update {
+        if is_written(&reading.finished) {
+            return Update { finished: Caption::of(reading.finished).into_iter().collect(), ..Update::default() };
+        }
         let mut finished = Vec::new();
         for sign in reading.finished {
             let is_long = self.growing.first().is_some_and(|first| sign.end > first.start + LONGEST);
-            // One character is kept for the full stop.
-            let is_wide = words(self.growing.iter().chain([&sign])).chars().count() >= MOST_CHARACTERS;
+            // Each word has a space or the full stop after it.
+            let is_wide =
+                self.growing.iter().chain([&sign]).map(|sign| sign.shown().chars().count() + 1).sum::<usize>()
+                    > MOST_CHARACTERS;
             if is_long || is_wide || self.has_paused_by(sign.start) {
                 finished.extend(self.finish());
             }
@@ -68,19 +116,8 @@ impl Captioner {
     }
 
     fn finish(&mut self) -> Option<Caption> {
-        let signs = std::mem::take(&mut self.growing);
-        let stop = if signs.last()?.word.is_some() { "." } else { "" };
-        Some(Caption { start: signs.first()?.start, end: signs.last()?.end, text: words(&signs) + stop, signs })
+        Caption::of(std::mem::take(&mut self.growing))
     }
-}
-
-/// The signs' words with a capital letter, and one mark for each run of signing that was not recognised.
-pub fn words<'a>(signs: impl IntoIterator<Item = &'a Sign>) -> String {
-    let mut words: Vec<_> = signs.into_iter().map(Sign::shown).collect();
-    words.dedup_by(|a, b| *a == UNRECOGNISED && *b == UNRECOGNISED);
-    let text = words.join(" ");
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]
@@ -95,7 +132,7 @@ mod tests {
         let sign = |(word, gap, length)| {
             let start = end + Duration::from_millis(gap);
             end = start + Duration::from_millis(length);
-            Sign { word, start, end, decided: end, confidence: 1.0, alternatives: vec![], channels: <_>::default() }
+            Sign { word, start, end, ..Sign::default() }
         };
         plan.into_iter().map(sign).collect()
     }

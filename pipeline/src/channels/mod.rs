@@ -1,15 +1,18 @@
 //! From landmarks to three streams of features, each at its own rate: hand shape, mouthing and 3D pose.
 
 mod clock;
+mod expression;
 mod skeleton;
-mod travel;
+mod window;
 
 use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use clock::Clock;
+pub use expression::Expression;
+use expression::Watcher;
 use glam::Vec3;
 use serde::Deserialize;
-pub(crate) use travel::hand_travel;
+pub use window::Window;
 
 use crate::{
     bundled,
@@ -32,6 +35,15 @@ impl Channel {
     /// In the order of every array of channels.
     pub const ALL: [Self; 3] = [Self::Hand, Self::Mouth, Self::Pose];
 
+    /// What people call it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Hand => "Hand shape",
+            Self::Mouth => "Mouthing",
+            Self::Pose => "Pose",
+        }
+    }
+
     /// Its name in JSON and in messages.
     pub fn name(self) -> &'static str {
         match self {
@@ -51,6 +63,8 @@ pub struct Tick {
     pub next: Duration,
     /// What the extractor saw, or nothing while its part is out of view.
     pub seen: Option<Seen>,
+    /// In the mouth channel, what the rest of the face is doing.
+    pub expression: Option<Expression>,
 }
 
 /// What an extractor makes of its part.
@@ -80,6 +94,7 @@ pub struct Extractor {
     layout: Layout,
     clock: Clock,
     history: VecDeque<Vec3>,
+    watcher: Option<Watcher>,
 }
 
 impl Extractor {
@@ -92,7 +107,8 @@ impl Extractor {
     fn new(runtime: &Runtime, channel: Channel) -> Result<Self, InferenceError> {
         let network = Network::load(runtime, channel.name(), bundled::EXTRACTORS[channel as usize])?;
         let layout: Layout = network.property("layout")?;
-        let mut extractor = Self { network, clock: Clock::new(layout.rate), layout, history: VecDeque::new() };
+        let watcher = (channel == Channel::Mouth).then(Watcher::default);
+        let mut extractor = Self { network, clock: Clock::new(layout.rate), layout, history: VecDeque::new(), watcher };
         extractor.reset();
         Ok(extractor)
     }
@@ -105,6 +121,7 @@ impl Extractor {
     /// Forgets the past, before another source.
     pub fn reset(&mut self) {
         self.clock = Clock::new(self.layout.rate);
+        self.watcher = self.watcher.take().map(|_| Watcher::default());
         self.history = vec![Vec3::NAN; self.layout.history * self.layout.points.len()].into();
     }
 
@@ -114,7 +131,9 @@ impl Extractor {
         std::iter::from_fn(|| {
             let (time, skeleton) = self.clock.next_tick()?;
             let next = self.clock.next_time();
-            Some(self.look(&skeleton[self.layout.points.clone()]).map(|seen| Tick { time, next, seen }))
+            let seconds = (self.layout.rate as f32).recip();
+            let expression = self.watcher.as_mut().and_then(|watcher| watcher.watch(landmarks, seconds));
+            Some(self.look(&skeleton[self.layout.points.clone()]).map(|seen| Tick { time, next, seen, expression }))
         })
     }
 

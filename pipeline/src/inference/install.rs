@@ -70,7 +70,7 @@ impl Flavour {
 
     /// pip knows the user's package index, proxy and certificates, so it does the download.
     fn download(self, target: &Path) -> Result<(), InferenceError> {
-        let mut pip = Command::new("python3");
+        let mut pip = Command::new(if cfg!(windows) { "python" } else { "python3" });
         // `-m` imports from the working folder, which must not be one that holds other people's files.
         pip.current_dir(target).stdin(Stdio::null()).env("PIP_REQUIRE_VIRTUALENV", "false");
         pip.args(["-m", "pip", "install", "--quiet", "--no-input", "--no-compile", "--no-user"]);
@@ -96,6 +96,20 @@ impl Flavour {
     }
 }
 
+/// The copy that a system package puts beside the program.
+pub(super) fn packaged_library() -> Option<PathBuf> {
+    let prefix = std::env::current_exe().ok()?.parent()?.parent()?.to_owned();
+    Some(prefix.join("lib/polysign").join(library_name())).filter(|library| library.is_file())
+}
+
 fn library_in(folder: &Path) -> PathBuf {
-    folder.join(format!("onnxruntime/capi/libonnxruntime.so.{RUNTIME_VERSION}"))
+    folder.join("onnxruntime/capi").join(library_name())
+}
+
+fn library_name() -> String {
+    match std::env::consts::OS {
+        "windows" => "onnxruntime.dll".to_owned(),
+        "macos" => format!("libonnxruntime.{RUNTIME_VERSION}.dylib"),
+        _ => format!("libonnxruntime.so.{RUNTIME_VERSION}"),
+    }
 }

@@ -1,7 +1,10 @@
 //! ONNX Runtime: installing it, choosing a device, and running networks. Every stage builds on this.
 
+pub(crate) mod beam;
+mod bound;
 mod install;
 mod network;
+pub(crate) mod pictures;
 mod runtime;
 
 use std::{io, path::PathBuf};
@@ -33,7 +36,7 @@ pub enum InferenceError {
     #[error("cannot use CUDA: {0}")]
     Cuda(String),
     #[error("the {network} network failed: {cause}")]
-    Network { network: &'static str, cause: String },
+    Network { network: String, cause: String },
 }
 
 /// An error with its causes, which hold the useful part of a loader's message.

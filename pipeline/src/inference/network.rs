@@ -1,8 +1,10 @@
 //! One ONNX model, ready to run.
 
+use std::fmt::Display;
+
 use ort::{
     session::{Session, SessionInputValue},
-    value::TensorRef,
+    value::{Shape, TensorRef},
 };
 
 use super::{InferenceError, Runtime};
@@ -12,6 +14,8 @@ use super::{InferenceError, Runtime};
 pub enum Input<'a> {
     /// Pixels.
     Bytes(&'a [usize], &'a [u8]),
+    /// Indices of words.
+    Integers(&'a [usize], &'a [i64]),
     /// Anything else.
     Floats(&'a [usize], &'a [f32]),
 }
@@ -26,6 +30,14 @@ pub struct Output {
 }
 
 impl Output {
+    pub(crate) fn zeros(shape: &[usize]) -> Self {
+        Self { shape: shape.to_vec(), values: vec![0.0; shape.iter().product()] }
+    }
+
+    pub(super) fn of((shape, values): (&Shape, &[f32])) -> Self {
+        Self { shape: shape.iter().map(|&length| length as usize).collect(), values: values.to_vec() }
+    }
+
     /// This tensor as the input of another network.
     pub fn as_input(&self) -> Input<'_> {
         Input::Floats(&self.shape, &self.values)
@@ -38,60 +50,60 @@ impl Output {
     }
 }
 
-/// A loaded model on the runtime's device.
+/// A loaded model on the CPU.
+///
+/// Only the networks that look at pictures go to a GPU. The others are a few hundred tiny steps on inputs whose
+/// length keeps changing, so launching their kernels would take longer than the work.
 #[derive(Debug)]
 pub struct Network {
-    name: &'static str,
+    name: String,
     session: Session,
 }
 
 impl Network {
     /// Loads an ONNX file's bytes. `name` is for messages.
-    pub fn load(runtime: &Runtime, name: &'static str, onnx: &[u8]) -> Result<Self, InferenceError> {
-        let session = runtime.session_builder().and_then(|mut builder| builder.commit_from_memory(onnx));
-        Ok(Self { name, session: session.map_err(|cause| failure(name, &cause))? })
+    pub fn load(runtime: &Runtime, name: &str, onnx: &[u8]) -> Result<Self, InferenceError> {
+        let session = runtime.on_cpu(1).and_then(|mut builder| builder.commit_from_memory(onnx));
+        Ok(Self { name: name.to_owned(), session: session.map_err(|cause| failure(name, cause))? })
     }
 
     /// A value that the exporter stored with the model.
     pub fn property<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<T, InferenceError> {
         let text = self.session.metadata().ok().and_then(|metadata| metadata.custom(key));
         serde_json::from_str(&text.unwrap_or_default())
-            .map_err(|cause| failure(self.name, &format_args!("its property {key}: {cause}")))
+            .map_err(|cause| self.failure(format_args!("its property {key}: {cause}")))
     }
 
     /// Runs the model. Inputs and outputs are in the order that the model declares them.
     pub fn run<const OUTPUTS: usize>(&mut self, inputs: &[Input<'_>]) -> Result<[Output; OUTPUTS], InferenceError> {
-        let outputs = self.run_session(inputs).map_err(|cause| failure(self.name, &cause))?;
-        outputs.try_into().map_err(|outputs: Vec<_>| {
-            failure(self.name, &format_args!("it has {} outputs, not {OUTPUTS}", outputs.len()))
-        })
+        let outputs = self.run_all(inputs)?.try_into();
+        outputs.map_err(|outputs: Vec<_>| self.failure(format_args!("it has {} outputs, not {OUTPUTS}", outputs.len())))
     }
 
-    /// Runs a network whose input is a square picture, once, on black.
-    pub(crate) fn warm_up(&mut self, side: usize) -> Result<(), InferenceError> {
-        let outputs = self.run_session(&[Input::Bytes(&[1, side, side, 4], &vec![0; side * side * 4])]);
-        outputs.map(drop).map_err(|cause| failure(self.name, &cause))
-    }
-
-    fn run_session(&mut self, inputs: &[Input<'_>]) -> ort::Result<Vec<Output>> {
+    /// The same, for a model with any number of outputs.
+    pub fn run_all(&mut self, inputs: &[Input<'_>]) -> Result<Vec<Output>, InferenceError> {
         let values = inputs.iter().map(|input| {
             Ok(match *input {
                 Input::Bytes(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
+                Input::Integers(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
                 Input::Floats(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
             })
         });
-        let values = values.collect::<ort::Result<Vec<SessionInputValue<'_>>>>()?;
-        let outputs = self.session.run(&values[..])?;
-        let copies = outputs.values().map(|value| {
-            let (shape, values) = value.try_extract_tensor::<f32>()?;
-            Ok(Output { shape: shape.iter().map(|&length| length as usize).collect(), values: values.to_vec() })
-        });
-        copies.collect()
+        let run = || {
+            let values = values.collect::<ort::Result<Vec<SessionInputValue<'_>>>>()?;
+            let outputs = self.session.run(&values[..])?;
+            outputs.values().map(|value| value.try_extract_tensor().map(Output::of)).collect::<ort::Result<_>>()
+        };
+        run().map_err(|cause| failure(&self.name, cause))
+    }
+
+    pub(crate) fn failure(&self, cause: impl Display) -> InferenceError {
+        failure(&self.name, cause)
     }
 }
 
-fn failure(network: &'static str, cause: &dyn std::fmt::Display) -> InferenceError {
-    InferenceError::Network { network, cause: gist(&cause.to_string()).to_owned() }
+pub(super) fn failure(network: &str, cause: impl Display) -> InferenceError {
+    InferenceError::Network { network: network.to_owned(), cause: gist(&cause.to_string()).to_owned() }
 }
 
 /// The runtime wraps a driver's few words, such as "CUDA failure 2: out of memory", in C++ signatures.

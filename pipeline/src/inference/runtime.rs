@@ -1,12 +1,17 @@
 //! Loads ONNX Runtime and chooses the device.
 
 use std::{
+    collections::HashMap,
     fmt,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use byteorder::{ByteOrder, LE};
+use crossbeam_channel::Sender;
 use ort::{
     LoadDynamicError,
     environment::Environment,
@@ -15,7 +20,12 @@ use ort::{
     session::{Session, builder::SessionBuilder},
 };
 
-use super::{Flavour, InferenceError, Network, with_causes};
+use super::{
+    Flavour, InferenceError,
+    install::packaged_library,
+    pictures::{PictureNetwork, Request},
+    with_causes,
+};
 use crate::bundled;
 
 const INSTALL_CUDA: &str = "run `polysign doctor --install cuda`";
@@ -53,8 +63,11 @@ pub enum DeviceRequest {
 #[derive(Debug, Clone)]
 pub struct Runtime {
     loaded: Loaded,
-    device: Device,
-    reason: String,
+    request: DeviceRequest,
+    /// The device and the reason for it, which change if a GPU fails.
+    choice: Arc<Mutex<(Device, String)>>,
+    /// The networks that are running on the GPU, by name.
+    servers: Arc<Mutex<HashMap<&'static str, Sender<Request>>>>,
 }
 
 #[derive(Debug, Clone)]
@@ -74,47 +87,92 @@ impl Runtime {
     /// As [`Self::start`], calling `on_install` before any download, which takes a while.
     pub fn start_announcing(request: DeviceRequest, on_install: impl FnOnce()) -> Result<Self, InferenceError> {
         let reason = match request {
-            DeviceRequest::Only(Device::Cuda) => return Self::start_cuda(),
+            DeviceRequest::Only(Device::Cuda) => return Self::start_cuda(request),
             DeviceRequest::Only(Device::Cpu) => "as asked".to_owned(),
-            DeviceRequest::Auto => match Self::start_cuda() {
+            DeviceRequest::Auto => match Self::start_cuda(request) {
                 Ok(runtime) => return Ok(runtime),
                 Err(InferenceError::Cuda(cause)) => cause,
                 Err(other) => other.to_string(),
             },
         };
-        let library = if let Some(library) = library_override().or_else(|| Flavour::Cpu.installed()) {
-            library
-        } else {
-            on_install();
-            Flavour::Cpu.ensure()?
-        };
+        let library =
+            if let Some(library) = library_override().or_else(packaged_library).or_else(|| Flavour::Cpu.installed()) {
+                library
+            } else {
+                on_install();
+                Flavour::Cpu.ensure()?
+            };
         let loaded = load(&library, "run `polysign doctor --install cpu`")?;
-        Ok(Self { loaded, device: Device::Cpu, reason })
+        Ok(Self::new(loaded, request, Device::Cpu, reason))
     }
 
-    fn start_cuda() -> Result<Self, InferenceError> {
+    fn new(loaded: Loaded, request: DeviceRequest, device: Device, reason: String) -> Self {
+        Self { loaded, request, choice: Arc::new(Mutex::new((device, reason))), servers: Arc::default() }
+    }
+
+    fn start_cuda(request: DeviceRequest) -> Result<Self, InferenceError> {
         let gpu = nvidia_gpu().map_err(InferenceError::Cuda)?;
         let library = library_override().or_else(|| Flavour::Cuda.installed()).ok_or_else(|| {
             InferenceError::Cuda(format!("{gpu} is there, but the CUDA runtime is not installed; {INSTALL_CUDA}"))
         })?;
         preload_cuda_libraries()?;
-        let runtime = Self { loaded: load(&library, INSTALL_CUDA)?, device: Device::Cuda, reason: gpu };
+        let runtime = Self::new(load(&library, INSTALL_CUDA)?, request, Device::Cuda, gpu);
         // Only a real run shows that the driver, the libraries and this GPU suit one another.
-        let probe = Network::load(&runtime, "test", bundled::HAND_CROP).and_then(|mut network| network.warm_up(256));
-        probe.map_err(|cause| {
+        PictureNetwork::load(&runtime, bundled::HAND_CROP).map_err(|cause| {
             InferenceError::Cuda(format!("{cause}; it needs NVIDIA driver 580 or later, then {INSTALL_CUDA}"))
         })?;
         Ok(runtime)
     }
 
-    /// The device that every network runs on.
+    /// The device that the tracker's networks run on.
     pub fn device(&self) -> Device {
-        self.device
+        self.choice().0
     }
 
     /// Why that device: the GPU's name, or what ruled CUDA out.
-    pub fn reason(&self) -> &str {
-        &self.reason
+    pub fn reason(&self) -> String {
+        self.choice().1.clone()
+    }
+
+    fn choice(&self) -> MutexGuard<'_, (Device, String)> {
+        self.choice.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn note(&self, note: impl fmt::Display) {
+        let reason = &mut self.choice().1;
+        *reason = format!("{reason}; {note}");
+    }
+
+    /// Hands the work to the CPU after a fault on the GPU, unless the user asked for CUDA alone.
+    pub(super) fn fall_back(&self, fault: &InferenceError) -> bool {
+        let may = self.request == DeviceRequest::Auto;
+        if may {
+            *self.choice() = (Device::Cpu, format!("the GPU failed, so the CPU took over: {fault}"));
+        }
+        may
+    }
+
+    /// The queue of a network on the GPU, which `start` starts if this is the first to ask.
+    pub(super) fn server(
+        &self,
+        name: &'static str,
+        start: impl FnOnce() -> Result<Sender<Request>, InferenceError>,
+    ) -> Result<Sender<Request>, InferenceError> {
+        let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        if !servers.contains_key(name) {
+            servers.insert(name, start()?);
+        }
+        Ok(servers[name].clone())
+    }
+
+    /// A copy for a server to hold, which would otherwise keep its own queue open for ever.
+    pub(super) fn without_servers(&self) -> Self {
+        Self { servers: Arc::default(), ..self.clone() }
+    }
+
+    #[cfg(test)]
+    pub(super) fn pretending_cuda(self, request: DeviceRequest) -> Self {
+        Self::new(self.loaded, request, Device::Cuda, String::new())
     }
 
     /// The library that was loaded.
@@ -128,20 +186,27 @@ impl Runtime {
         let has_vnni = is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
         #[cfg(not(target_arch = "x86_64"))]
         let has_vnni = false;
-        self.device == Device::Cpu && has_vnni
+        self.device() == Device::Cpu && has_vnni
     }
 
-    pub(super) fn session_builder(&self) -> ort::Result<SessionBuilder> {
-        let provider = match self.device {
-            Device::Cpu => ep::CPU::default().build(),
-            Device::Cuda => ep::CUDA::default()
-                // cuDNN's fallback engines, and its NHWC layout, both take far longer to start.
-                .with_conv_algorithm_search(cuda::ConvAlgorithmSearch::Heuristic)
-                .build(),
-        };
+    pub(super) fn on_cpu(&self, batch: usize) -> ort::Result<SessionBuilder> {
+        // Each network's arena would keep its own peak for ever. The system's allocator shares memory between them.
+        self.builder(ep::CPU::default().with_arena_allocator(false).build(), batch)
+    }
+
+    /// `as_graph` also refuses a network that would leave any node on the CPU.
+    pub(super) fn on_cuda(&self, batch: usize, as_graph: bool) -> ort::Result<SessionBuilder> {
+        // cuDNN's fallback engines, and its NHWC layout, both take far longer to start.
+        let provider = ep::CUDA::default().with_conv_algorithm_search(cuda::ConvAlgorithmSearch::Heuristic);
+        let builder = self.builder(provider.with_cuda_graph(as_graph).build(), batch)?;
+        Ok(if as_graph { builder.with_disable_cpu_fallback()? } else { builder })
+    }
+
+    fn builder(&self, provider: ep::ExecutionProviderDispatch, batch: usize) -> ort::Result<SessionBuilder> {
         // One thread a network, with stages side by side, wastes less than several threads in one.
         Ok(Session::builder(&self.loaded.environment)?
             .with_execution_providers([provider.error_on_failure()])?
+            .with_dimension_override("batch", batch as i64)?
             .with_intra_threads(1)?
             .with_flush_to_zero()?)
     }
@@ -187,6 +252,13 @@ fn preload_cuda_libraries() -> Result<(), InferenceError> {
     Ok(())
 }
 
+/// The loader would not refuse half a library, but crash on it. A 64-bit ELF file says where its last table starts.
+fn is_cut_short(library: &Path) -> bool {
+    let mut header = [0; 48];
+    let length = File::open(library).and_then(|mut file| file.read_exact(&mut header).and(file.metadata()));
+    header.starts_with(b"\x7fELF\x02") && length.is_ok_and(|facts| facts.len() <= LE::read_u64(&header[40..]))
+}
+
 fn load(library: &Path, cure: &'static str) -> Result<Loaded, InferenceError> {
     static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
     let mut slot = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -195,6 +267,9 @@ fn load(library: &Path, cure: &'static str) -> Result<Loaded, InferenceError> {
     }
     let cure = if library_override().is_some() { "correct ORT_DYLIB_PATH, or unset it" } else { cure };
     let failed = |cause| InferenceError::Load { path: library.to_owned(), cause, cure };
+    if is_cut_short(library) {
+        return Err(failed("the file is cut short".to_owned()));
+    }
     let builder = ort::init_from(library).map_err(|error| match error {
         LoadDynamicError::BadVersion { version_str, path } => InferenceError::TooOld { path, found: version_str, cure },
         LoadDynamicError::Dlopen { error, .. } => failed(with_causes(&error)),

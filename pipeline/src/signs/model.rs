@@ -1,15 +1,12 @@
 //! A pack's encoder and decoder, and the tensors that pass through them.
 
-use std::{collections::VecDeque, ops::Range, time::Duration};
+use std::{ops::Range, time::Duration};
 
 use super::Pack;
 use crate::{
-    channels::{Channel, Layout, Tick},
+    channels::{Channel, Layout, Window},
     inference::{InferenceError, Input, Network, Output, Runtime},
 };
-
-/// The latest ticks of each channel.
-pub(super) type Window = [VecDeque<Tick>; 3];
 
 pub(super) struct Model {
     encoder: Network,
@@ -33,33 +30,18 @@ pub(super) struct Decoded {
     pub(super) logits: Vec<f32>,
     /// For each channel, a weight for each of its ticks.
     pub(super) attention: [Vec<f32>; 3],
+    /// Of unit length. A pack of format 1 gives none.
+    pub(super) embedding: Option<Vec<f32>>,
 }
 
 impl Model {
     pub(super) fn load(runtime: &Runtime, pack: &Pack, layouts: [Layout; 3]) -> Result<Self, InferenceError> {
-        let encoder = Network::load(runtime, "sign encoder", &pack.encoder)?;
-        let decoder = Network::load(runtime, "sign decoder", &pack.decoder)?;
-        Ok(Self { encoder, decoder, layouts, words: pack.vocabulary.words().len() })
+        let [encoder, decoder] = pack.networks(runtime)?;
+        Ok(Self { encoder, decoder, layouts, words: pack.vocabulary.built_in() })
     }
 
     pub(super) fn encode(&mut self, window: &Window, withheld: Option<Channel>) -> Result<Encoded, InferenceError> {
-        let origin = window.iter().filter_map(|ticks| Some(ticks.front()?.time)).min().unwrap_or_default();
-        let mut inputs = Vec::new();
-        for ((ticks, layout), channel) in window.iter().zip(&self.layouts).zip(Channel::ALL) {
-            // The graph needs a tick in each channel, if only an absent one.
-            let (count, [views, width]) = (ticks.len().max(1), layout.features);
-            let zeros = |shape: &[usize]| Output { shape: shape.to_vec(), values: vec![0.0; shape.iter().product()] };
-            let (mut features, mut present, mut times) =
-                (zeros(&[count, views, width]), zeros(&[count]), zeros(&[count]));
-            for (index, (tick, row)) in ticks.iter().zip(features.values.chunks_mut(views * width)).enumerate() {
-                times.values[index] = tick.time.saturating_sub(origin).as_secs_f32();
-                if let Some(seen) = tick.seen.as_ref().filter(|_| withheld != Some(channel)) {
-                    row.copy_from_slice(&seen.features.values);
-                    present.values[index] = 1.0;
-                }
-            }
-            inputs.extend([features, present, times]);
-        }
+        let (origin, mut inputs) = (window.origin(), window.tensors(&self.layouts, withheld));
         let [tags, states @ ..] = self.encoder.run::<4>(&inputs.iter().map(Output::as_input).collect::<Vec<_>>())?;
         for (features, states) in inputs.iter_mut().step_by(3).zip(states) {
             *features = states;
@@ -70,12 +52,15 @@ impl Model {
     pub(super) fn decode(&mut self, encoded: &Encoded, span: &Range<Duration>) -> Result<Decoded, InferenceError> {
         let span = [span.start, span.end].map(|time| time.saturating_sub(encoded.origin).as_secs_f32());
         let inputs: Vec<_> = encoded.memory.iter().map(Output::as_input).chain([Input::Floats(&[2], &span)]).collect();
-        let [logits, attention @ ..] = self.decoder.run::<4>(&inputs)?;
-        if logits.values.len() != self.words + 1 {
-            let cause = format!("it does not score the {} words of the pack's vocabulary", self.words);
-            return Err(InferenceError::Network { network: "sign decoder", cause });
-        }
-        Ok(Decoded { logits: logits.values, attention: attention.map(|weights| weights.values) })
+        let mut outputs = self.decoder.run_all(&inputs)?.into_iter().map(|output| output.values);
+        let logits = outputs.next().filter(|logits| logits.len() == self.words + 1).ok_or_else(|| {
+            self.decoder.failure(format_args!("it does not score the {} words of the pack's vocabulary", self.words))
+        })?;
+        Ok(Decoded {
+            logits,
+            attention: Channel::ALL.map(|_| outputs.next().unwrap_or_default()),
+            embedding: outputs.next(),
+        })
     }
 }
 
@@ -108,7 +93,7 @@ mod tests {
         let mut window = Window::default();
         for moment in source::demo().unwrap() {
             let Ok(Moment::Tracked(landmarks)) = moment else { panic!("the demo holds landmarks") };
-            for (extractor, ticks) in extractors.iter_mut().zip(&mut window) {
+            for (extractor, ticks) in extractors.iter_mut().zip(&mut window.0) {
                 ticks.extend(extractor.extract(&landmarks).map(Result::unwrap).filter(|tick| tick.time.as_secs() < 2));
             }
         }
@@ -120,7 +105,7 @@ mod tests {
 
         check("tags", encoded.tags.as_flattened(), 0.05);
         check("logits", &decoded.logits, 0.05);
-        for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window).zip(&decoded.attention) {
+        for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window.0).zip(&decoded.attention) {
             let readings =
                 ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.values.clone());
             check(&format!("{}_readings", channel.name()), &readings.collect::<Vec<_>>(), 0.005);

@@ -1,12 +1,19 @@
-//! The words that a pack knows, and the choice among them.
+//! The words that a pack knows or has been taught, and the choice among them.
 
 use std::{collections::HashMap, io};
 
 use serde::Deserialize;
 
-use super::Alternative;
+use super::{Alternative, Kind, Sign, model::Decoded};
+use crate::inference::beam::log_sum_exp;
 
 const ALTERNATIVES: usize = 4;
+/// Another word for a sign is offered to the sentence if it is at least this likely, beside the likeliest.
+const LEAST_ODDS_TO_OFFER: f32 = 0.25;
+/// One take of a taught sign counts for this much less, in cosine, than the mean of them all.
+const TAKE_HANDICAP: f32 = 0.05;
+/// The most words in the name of one sign that [`Vocabulary::split`] looks for.
+const LONGEST_NAME: usize = 6;
 
 #[derive(Debug, Clone, Deserialize)]
 pub(super) struct Entry {
@@ -14,38 +21,58 @@ pub(super) struct Entry {
     /// Other words for the same sign, such as "mom" for "mother". This does not chain.
     #[serde(default)]
     same_sign: Vec<usize>,
+    /// The embeddings of the user's takes, after their mean.
+    #[serde(skip)]
+    takes: Vec<Vec<f32>>,
 }
 
-/// A pack's words, and which of them are being considered.
+/// Turns a cosine with a lesson into a logit that competes fairly with the pack's own.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub(super) struct TaughtScale {
+    scale: f32,
+    offset: f32,
+}
+
+/// A pack's words, then the user's, and which of them are being considered.
 #[derive(Debug, Clone)]
 pub struct Vocabulary {
     entries: Vec<Entry>,
     index: HashMap<String, usize>,
+    /// How many of the entries are the pack's own.
+    built_in: usize,
+    uses_built_in: bool,
+    /// The keys of the only words to consider, if the user has said.
+    restriction: Option<Vec<String>>,
     considered: Vec<usize>,
+    taught_scale: Option<TaughtScale>,
 }
 
 /// The decoder's opinion of one span.
 pub(super) struct Ranking {
     pub(super) best: usize,
     /// The probability of the best word and the other words for its sign.
-    pub(super) confidence: f32,
+    confidence: f32,
     /// The likeliest words, with one to spare.
-    pub(super) leaders: Vec<Alternative>,
+    leaders: Vec<Alternative>,
+    same_sign: Vec<String>,
+    kind: Kind,
 }
 
 /// Case, and the underscores and hyphens that glosses are often typed with, make no difference.
-fn key(word: &str) -> String {
-    word.to_lowercase().replace(['_', '-'], " ").replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
+pub(super) fn key(word: &str) -> String {
+    let word: String = unicode_normalization::UnicodeNormalization::nfc(word).flat_map(char::to_lowercase).collect();
+    word.replace(['_', '-'], " ").replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Vocabulary {
-    pub(super) fn new(entries: Vec<Entry>) -> io::Result<Self> {
-        if entries.is_empty() || entries.iter().flat_map(|entry| &entry.same_sign).any(|&other| other >= entries.len())
-        {
+    pub(super) fn new(entries: Vec<Entry>, taught_scale: Option<TaughtScale>) -> io::Result<Self> {
+        let built_in = entries.len();
+        if entries.is_empty() || entries.iter().flat_map(|entry| &entry.same_sign).any(|&other| other >= built_in) {
             return Err(io::Error::other("it is empty, or refers to a word that it does not hold"));
         }
         let index = entries.iter().enumerate().map(|(index, entry)| (key(&entry.word), index)).collect();
-        Ok(Self { considered: (0..entries.len()).collect(), index, entries })
+        let considered = (0..built_in).collect();
+        Ok(Self { entries, index, built_in, uses_built_in: true, restriction: None, considered, taught_scale })
     }
 
     /// Every word, considered or not.
@@ -53,7 +80,17 @@ impl Vocabulary {
         self.entries.iter().map(|entry| entry.word.as_str())
     }
 
-    /// The pack's own spelling of a word, if it has it.
+    /// The words that a sign may be read as.
+    pub fn considered(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.considered.iter().map(|&index| self.entries[index].word.as_str())
+    }
+
+    /// The words that have been taught.
+    pub fn taught(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(|entry| !entry.takes.is_empty()).map(|entry| entry.word.as_str())
+    }
+
+    /// The vocabulary's own spelling of a word, if it has it.
     pub fn find(&self, word: &str) -> Option<&str> {
         self.index.get(&key(word)).map(|&index| self.entries[index].word.as_str())
     }
@@ -61,23 +98,111 @@ impl Vocabulary {
     /// Whether two words are one, or name one sign.
     pub fn same_sign(&self, one: &str, other: &str) -> bool {
         let indices = self.index.get(&key(one)).zip(self.index.get(&key(other)));
-        indices.is_some_and(|(&one, other)| one == *other || self.entries[one].same_sign.contains(other))
+        key(one) == key(other) || indices.is_some_and(|(&one, other)| self.entries[one].same_sign.contains(other))
     }
 
-    /// Considers only these words from now on. Returns false, and changes nothing, if the pack has none of them.
+    /// Signs as people type them: separated by spaces, in any case. Some names hold a space, so the longest that is
+    /// known wins. `S-U-E`, or any word that is no sign, is a spelled name.
+    pub fn split(&self, line: &str) -> Vec<(String, Kind)> {
+        let words: Vec<_> = line.split_whitespace().collect();
+        let (mut rest, mut signs) = (&words[..], Vec::new());
+        while let Some(&first) = rest.first() {
+            let is_spelled = first.contains('-') && first.split('-').all(|part| part.chars().count() == 1);
+            let known = |count: usize| Some((count, *self.index.get(&key(&rest[..count].join(" ")))?));
+            let found = (1..=rest.len().min(LONGEST_NAME)).rev().find_map(known).filter(|_| !is_spelled);
+            signs.push(found.map_or_else(
+                || (as_name(&if is_spelled { first.replace('-', "") } else { first.to_owned() }), Kind::Spelled),
+                |(_, index)| (self.entries[index].word.clone(), self.kind_of(index)),
+            ));
+            rest = &rest[found.map_or(1, |(count, _)| count)..];
+        }
+        signs
+    }
+
+    /// Considers only these words from now on, and no fingerspelling. Returns false, and changes nothing, if it has
+    /// none of them.
     #[must_use]
     pub fn restrict<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> bool {
-        let mut chosen: Vec<usize> = words.into_iter().filter_map(|word| self.index.get(&key(word)).copied()).collect();
-        chosen.sort_unstable();
-        chosen.dedup();
-        let any = !chosen.is_empty();
+        let keys: Vec<_> = words.into_iter().map(key).collect();
+        let any = keys.iter().any(|key| self.index.contains_key(key));
         if any {
-            self.considered = chosen;
+            self.restriction = Some(keys);
+            self.reconsider();
         }
         any
     }
 
-    /// `logits` has one value a word, then one for "none of these", which competes with the considered words.
+    /// Switches the pack's own signs and fingerspelling on or off. Off, only what was taught is read.
+    pub fn use_built_in(&mut self, on: bool) {
+        self.uses_built_in = on;
+        self.reconsider();
+    }
+
+    /// Whether the pack can be taught: one that writes sentences cannot, nor can one of format 1.
+    pub fn can_learn(&self) -> bool {
+        self.taught_scale.is_some()
+    }
+
+    /// Replaces all that it has been taught, with a word and an embedding for each take.
+    pub fn set_taught<'a>(&mut self, takes: impl IntoIterator<Item = (&'a str, &'a [f32])>) {
+        self.entries.truncate(self.built_in);
+        self.entries.iter_mut().for_each(|entry| entry.takes.clear());
+        self.index.retain(|_, index| *index < self.built_in);
+        for (word, embedding) in takes {
+            let index = *self.index.entry(key(word)).or_insert_with(|| {
+                self.entries.push(Entry { word: word.to_owned(), same_sign: Vec::new(), takes: Vec::new() });
+                self.entries.len() - 1
+            });
+            self.entries[index].takes.push(embedding.to_vec());
+        }
+        for takes in self.entries.iter_mut().map(|entry| &mut entry.takes).filter(|takes| takes.len() > 1) {
+            let sum: Vec<f32> =
+                (0..takes[0].len()).map(|axis| takes.iter().filter_map(|take| take.get(axis)).sum()).collect();
+            let length = dot(&sum, &sum).sqrt();
+            takes.insert(0, sum.iter().map(|value| value / length).collect());
+        }
+        self.reconsider();
+    }
+
+    fn reconsider(&mut self) {
+        self.considered = match &self.restriction {
+            Some(keys) => keys.iter().filter_map(|key| self.index.get(key).copied()).collect(),
+            None => (0..self.entries.len()).collect(),
+        };
+        self.considered.retain(|&index| self.uses_built_in || !self.entries[index].takes.is_empty());
+        self.considered.sort_unstable();
+        self.considered.dedup();
+    }
+
+    fn kind_of(&self, index: usize) -> Kind {
+        if index < self.built_in && self.uses_built_in { Kind::Known } else { Kind::Taught }
+    }
+
+    pub(super) fn allows_spelling(&self) -> bool {
+        self.uses_built_in && self.restriction.is_none()
+    }
+
+    pub(super) fn built_in(&self) -> usize {
+        self.built_in
+    }
+
+    /// One value a word, then one for "none of these". A word that is built in and also taught takes its better one.
+    pub(super) fn logits(&self, decoded: &Decoded) -> Vec<f32> {
+        let (own, none) = decoded.logits.split_at(self.built_in);
+        let logit = |(index, entry): (usize, &Entry)| {
+            let own = own.get(index).copied().filter(|_| self.uses_built_in).unwrap_or(f32::MIN);
+            let Some((TaughtScale { scale, offset }, embedding)) = self.taught_scale.zip(decoded.embedding.as_ref())
+            else {
+                return own;
+            };
+            let handicaps = [0.0].into_iter().chain(std::iter::repeat(TAKE_HANDICAP));
+            let cosines = entry.takes.iter().zip(handicaps).map(|(take, handicap)| dot(take, embedding) - handicap);
+            cosines.fold(own, |best, cosine| best.max(scale * cosine + offset))
+        };
+        self.entries.iter().enumerate().map(logit).chain(none.iter().copied()).collect()
+    }
+
+    /// "None of these" competes with the considered words.
     fn rivals<'a>(&'a self, logits: &'a [f32]) -> impl Iterator<Item = usize> + Clone + 'a {
         self.considered.iter().copied().chain([logits.len() - 1])
     }
@@ -87,15 +212,18 @@ impl Vocabulary {
         let probability = |index: usize| (logits[index] - total).exp();
         let mut order = self.considered.clone();
         order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
-        let best = order[0];
-        let synonyms = self.entries[best].same_sign.iter().filter(|other| self.considered.binary_search(other).is_ok());
-        let leaders = order.iter().take(ALTERNATIVES + 1);
+        let best = order.first().copied().unwrap_or(0);
+        let is_synonym = |other: &usize| self.uses_built_in && self.entries[best].same_sign.contains(other);
+        let synonyms = order.iter().copied().filter(is_synonym);
+        let offered = synonyms.clone().filter(|&other| probability(other) >= LEAST_ODDS_TO_OFFER * probability(best));
+        let leader =
+            |&index: &usize| Alternative { word: self.entries[index].word.clone(), confidence: probability(index) };
         Ranking {
             best,
-            confidence: synonyms.fold(probability(best), |sum, &other| sum + probability(other)).min(1.0),
-            leaders: leaders
-                .map(|&index| Alternative { word: self.entries[index].word.clone(), confidence: probability(index) })
-                .collect(),
+            confidence: synonyms.fold(probability(best), |sum, other| sum + probability(other)).min(1.0),
+            leaders: order.iter().take(ALTERNATIVES + 1).map(leader).collect(),
+            same_sign: offered.take(3).map(|other| self.entries[other].word.clone()).collect(),
+            kind: self.kind_of(best),
         }
     }
 
@@ -106,17 +234,25 @@ impl Vocabulary {
 }
 
 impl Ranking {
-    /// The word to show, if any, and the alternatives to it.
-    pub(super) fn choose(mut self, threshold: f32) -> (Option<String>, Vec<Alternative>) {
-        let word = (self.confidence >= threshold).then(|| self.leaders.remove(0).word);
-        self.leaders.truncate(ALTERNATIVES);
-        (word, self.leaders)
+    /// Gives a sign the word to show, if any, and the alternatives to it.
+    pub(super) fn name(self, sign: Sign, threshold: f32) -> Sign {
+        let Self { confidence, leaders: mut alternatives, mut same_sign, kind, .. } = self;
+        let word = (confidence >= threshold && !alternatives.is_empty()).then(|| alternatives.remove(0).word);
+        alternatives.truncate(ALTERNATIVES);
+        same_sign.retain(|_| word.is_some());
+        Sign { word, confidence, alternatives, kind, same_sign, ..sign }
     }
 }
 
-fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
-    let most = values.clone().fold(f32::MIN, f32::max);
-    most + values.map(|value| (value - most).exp()).sum::<f32>().ln()
+/// With one capital, unless it was typed with some of each case.
+fn as_name(word: &str) -> String {
+    let is_mixed = word.chars().any(char::is_lowercase) && word.chars().any(char::is_uppercase);
+    let is_code = word.chars().any(char::is_numeric);
+    if is_mixed || is_code { word.to_owned() } else { crate::capitalised(&word.to_lowercase()) }
+}
+
+fn dot(one: &[f32], other: &[f32]) -> f32 {
+    faer::RowRef::from_slice(one) * faer::ColRef::from_slice(other)
 }
 
 #[cfg(test)]
@@ -126,23 +262,28 @@ mod tests {
     fn family() -> Vocabulary {
         let json = r#"[{"word": "mom", "same_sign": [1]}, {"word": "mother", "same_sign": [0, 2]},
                        {"word": "parent", "same_sign": [1]}, {"word": "ice cream"}]"#;
-        Vocabulary::new(serde_json::from_str(json).unwrap()).unwrap()
+        Vocabulary::new(serde_json::from_str(json).unwrap(), None).unwrap()
     }
 
     #[test]
     fn words_for_one_sign_pool_their_probability_but_do_not_chain() {
-        let ranking = family().rank(&[0.35, 0.3, 0.2, 0.05, 0.1].map(f32::ln));
-        assert!((ranking.confidence - 0.65).abs() < 1e-5);
-        let (word, alternatives) = ranking.choose(0.6);
-        assert_eq!((word.as_deref(), alternatives[0].word.as_str()), (Some("mom"), "mother"));
+        let sign = family().rank(&[0.35, 0.3, 0.2, 0.05, 0.1].map(f32::ln)).name(Sign::default(), 0.6);
+        assert!((sign.confidence - 0.65).abs() < 1e-5);
+        assert_eq!((sign.shown(), &sign.same_sign[..]), ("mom", &["mother".to_owned()][..]));
     }
 
     #[test]
     fn a_sign_outside_the_chosen_words_is_not_taken_for_the_nearest_of_them() {
         let mut vocabulary = family();
         assert!(vocabulary.restrict(["ICE_CREAM", "unicorn"]));
-        let (word, alternatives) = vocabulary.rank(&[0.9, 0.01, 0.01, 0.01, 0.07].map(f32::ln)).choose(0.5);
-        assert_eq!((word, alternatives.len()), (None, 1));
+        let sign = vocabulary.rank(&[0.9, 0.01, 0.01, 0.01, 0.07].map(f32::ln)).name(Sign::default(), 0.5);
+        assert_eq!((sign.word, sign.alternatives.len()), (None, 1));
         assert!(!vocabulary.restrict(["unicorn"]));
+    }
+
+    #[test]
+    fn the_longest_name_wins_and_what_is_no_sign_is_a_name() {
+        let words: Vec<_> = family().split("M-O-M Ice  CREAM ice McKay MOM").into_iter().map(|sign| sign.0).collect();
+        assert_eq!(words, ["Mom", "ice cream", "Ice", "McKay", "mom"]);
     }
 }

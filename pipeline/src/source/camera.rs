@@ -7,11 +7,11 @@ use std::{
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use glam::UVec2;
-pub use nokhwa::utils::FrameFormat;
-use nokhwa::utils::{ApiBackend, CameraFormat, CameraIndex, RequestedFormat, RequestedFormatType};
-use yuv::{YuvBiPlanarImage, YuvConversionMode, YuvPackedImage, YuvRange, YuvStandardMatrix};
+use nokhwa::utils::{ApiBackend, CameraIndex, RequestedFormat, RequestedFormatType};
+pub use nokhwa::utils::{CameraFormat, FrameFormat};
+use yuv::YuvPackedImage;
 
-use super::{Frame, Moment, Source, SourceError};
+use super::{Frame, MAX_SIDE, Moment, Source, SourceError};
 
 const FORMATS: &[FrameFormat] = &[FrameFormat::YUYV, FrameFormat::NV12, FrameFormat::MJPEG];
 /// A camera that gives no good picture for this long has stalled.
@@ -36,13 +36,35 @@ pub trait Capture {
     fn capture(&mut self) -> Result<RawFrame, String>;
 }
 
-/// The index and name of each camera device, in order.
+/// One of the system's video devices. A camera may have several: for pictures, for metadata and for infrared.
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// Its number, as in `camera:0`.
+    pub index: u32,
+    /// What it calls itself.
+    pub name: String,
+    /// Its modes, or `None` if it is busy or forbidden, and would not say.
+    pub modes: Option<Vec<CameraFormat>>,
+}
+
+/// The index and name of each camera, in order.
 pub fn list() -> Vec<(u32, String)> {
-    let devices = nokhwa::query(ApiBackend::Auto).unwrap_or_default();
-    let mut cameras: Vec<_> =
-        devices.iter().filter_map(|device| Some((device.index().as_index().ok()?, device.human_name()))).collect();
-    cameras.sort();
-    cameras
+    let node = |device: &nokhwa::utils::CameraInfo| {
+        let request = RequestedFormat::with_formats(RequestedFormatType::None, nokhwa::utils::frame_formats());
+        let modes =
+            nokhwa::Camera::new(device.index().clone(), request).and_then(|mut it| it.compatible_camera_formats());
+        Some(Node { index: device.index().as_index().ok()?, name: device.human_name(), modes: modes.ok() })
+    };
+    cameras_among(nokhwa::query(ApiBackend::Auto).unwrap_or_default().iter().filter_map(node).collect())
+}
+
+/// The nodes that give colour pictures. One that would not say is kept, so that its fault can be shown, unless it
+/// comes straight after another of its name, as a node for metadata does.
+pub fn cameras_among(mut nodes: Vec<Node>) -> Vec<(u32, String)> {
+    nodes.sort_by_key(|node| node.index);
+    nodes.dedup_by(|node, before| node.modes.is_none() && node.name == before.name && node.index == before.index + 1);
+    nodes.retain(|node| node.modes.as_ref().is_none_or(|modes| best_mode(modes.iter().copied()).is_some()));
+    nodes.into_iter().map(|node| (node.index, node.name)).collect()
 }
 
 /// A camera as a source.
@@ -87,9 +109,9 @@ impl Camera {
                     // Summing steps keeps time in order when the wall clock behind the stamps is set.
                     time += raw.time.saturating_sub(previous.replace(raw.time).unwrap_or(raw.time)).min(PATIENCE / 5);
                     // Cameras give a corrupt buffer now and then, most often as they start.
-                    let Some((size, rgb)) = decode(&raw) else { continue };
+                    let Some(frame) = decode(&raw, time) else { continue };
                     last_good = time;
-                    if send.send(Ok(Frame { time, size, rgb })).is_err() {
+                    if send.send(Ok(frame)).is_err() {
                         return Ok(());
                     }
                 }
@@ -126,28 +148,28 @@ impl Source for Camera {
     }
 }
 
-fn decode(raw: &RawFrame) -> Option<(UVec2, Vec<u8>)> {
+fn decode(raw: &RawFrame, time: Duration) -> Option<Frame> {
     if raw.format == FrameFormat::MJPEG {
         let image = image::load_from_memory_with_format(&raw.bytes, image::ImageFormat::Jpeg).ok()?.into_rgb8();
-        return Some((image.dimensions().into(), image.into_raw()));
+        return Frame::from_rgb(time, image.dimensions().into(), &image);
     }
-    let (width, height) = raw.size.into();
-    let pixels = raw.size.element_product() as usize;
-    let mut rgb = vec![0; pixels * 3];
-    let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt601);
+    let size = Some(raw.size).filter(|size| size.min_element() > 0 && size.max_element() <= MAX_SIDE)?;
+    let (pixels, (width, height)) = (size.element_product() as usize, size.into());
     match raw.format {
         FrameFormat::YUYV => {
-            let image = YuvPackedImage { yuy: raw.bytes.get(..pixels * 2)?, yuy_stride: width * 2, width, height };
-            yuv::yuyv422_to_rgb(&image, &mut rgb, width * 3, range, matrix).ok()?;
+            let packed = YuvPackedImage { yuy: raw.bytes.get(..pixels * 2)?, yuy_stride: width * 2, width, height };
+            Frame::filled(time, size, |image| yuv::yuyv422_to_yuv420(image, &packed).ok())
         }
         FrameFormat::NV12 => {
-            let (y_plane, uv_plane) = raw.bytes.get(..pixels * 3 / 2)?.split_at(pixels);
-            let image = YuvBiPlanarImage { y_plane, y_stride: width, uv_plane, uv_stride: width, width, height };
-            yuv::yuv_nv12_to_rgb(&image, &mut rgb, width * 3, range, matrix, YuvConversionMode::Balanced).ok()?;
+            let (luma, colour) = raw.bytes.get(..Frame::length_for(size))?.split_at(pixels);
+            let mut planes = luma.to_vec();
+            for plane in [0, 1] {
+                planes.extend(colour.as_chunks::<2>().0.iter().map(|pair| pair[plane]));
+            }
+            Some(Frame { time, size, planes, is_bt709: false })
         }
-        _ => return None,
+        _ => None,
     }
-    Some((raw.size, rgb))
 }
 
 /// Fast hands need 30 frames/s more than they need pixels; past 720p, pixels only cost time.

@@ -1,7 +1,10 @@
 //! Where signing comes from: a camera, a video file or a `.pose` file, each frame with its true time.
 
+pub mod animations;
 pub mod camera;
+mod frame;
 mod paced;
+mod pictures;
 pub mod pose_file;
 mod video;
 
@@ -11,27 +14,19 @@ use std::{
     time::Duration,
 };
 
-use glam::UVec2;
+pub use frame::Frame;
 pub use paced::Paced;
+pub use pictures::Pictures;
 pub use video::ffmpeg_version;
 
 use crate::landmarks::Landmarks;
 
+/// The demo, as a `.pose` file.
+pub static DEMO_FILE: &[u8] = crate::bundled::DEMO;
 /// The longest side of a picture that is accepted.
 pub const MAX_SIDE: u32 = 8192;
 /// The longest recording that is accepted.
 pub const MAX_DURATION: Duration = Duration::from_hours(48);
-
-/// One picture, upright and unmirrored, with square pixels.
-#[derive(Debug, Clone)]
-pub struct Frame {
-    /// Time since the source began.
-    pub time: Duration,
-    /// Width and height.
-    pub size: UVec2,
-    /// Red, green and blue bytes, row by row.
-    pub rgb: Vec<u8>,
-}
 
 /// What a source gives for one moment.
 #[derive(Debug)]
@@ -91,6 +86,11 @@ pub fn demo() -> Result<Box<dyn Source>, SourceError> {
 
 /// Opens a `.pose` file or a video.
 pub fn open(path: &Path) -> Result<Box<dyn Source>, SourceError> {
+    open_from(path, Duration::ZERO, MAX_SIDE)
+}
+
+/// Opens a recording at `start`, which its times then count from. Pictures are shrunk to `most_side` or less.
+pub fn open_from(path: &Path, start: Duration, most_side: u32) -> Result<Box<dyn Source>, SourceError> {
     let metadata = fs::metadata(path).map_err(|cause| SourceError::file(path, cause))?;
     if metadata.is_dir() {
         return Err(SourceError::file(path, "it is a folder"));
@@ -101,8 +101,8 @@ pub fn open(path: &Path) -> Result<Box<dyn Source>, SourceError> {
     }
     let file = fs::File::open(path).map_err(|cause| SourceError::file(path, cause))?;
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose")) {
-        Ok(Box::new(pose_file::Reader::new(file, path)?))
+        Ok(Box::new(pose_file::Reader::new(file, path)?.starting_at(start)))
     } else {
-        Ok(Box::new(video::Video::open(path)?))
+        Ok(Box::new(video::Video::open(path, start, most_side)?))
     }
 }

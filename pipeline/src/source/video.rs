@@ -23,7 +23,8 @@ use super::{Frame, MAX_DURATION, MAX_SIDE, Moment, Source, SourceError};
 /// file as a video. Sound formats are here so that they get the right message.
 const CONTAINERS: &str = "mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,ogg,asf,mxf,dv,nut,ivf,gif,apng,\
                           yuv4mpegpipe,h264,hevc,mjpeg,wav,mp3,flac,aac";
-const FILTERS: &str = "scale=w=round(iw*sar):h=ih,setsar=1,format=rgb24,settb=1/1000000,showinfo=checksum=0";
+/// For most files none of these touches a pixel.
+const FILTERS: [&str; 2] = ["yadif=deint=interlaced", "setsar=1,format=yuv420p,settb=1/1000000,showinfo=checksum=0"];
 const NO_FFMPEG: &str = "ffmpeg is not installed or not on PATH; install it (on Debian, `apt install ffmpeg`)";
 
 /// The installed ffmpeg's version, or the cure for having none.
@@ -38,6 +39,7 @@ struct Announcement {
     time: Duration,
     size: UVec2,
     duration: Option<Duration>,
+    is_bt709: bool,
 }
 
 /// What the log says of the whole file.
@@ -46,6 +48,7 @@ struct Log {
     duration: Option<Duration>,
     has_sound: bool,
     has_picture: bool,
+    is_bt709: bool,
     first_error: Option<String>,
 }
 
@@ -67,6 +70,7 @@ impl Log {
             self.first_error.get_or_insert_with(|| error.as_str().trim().to_owned());
         } else if let Some(kind) = found.name("kind") {
             self.has_sound |= kind.as_str() == "Audio";
+            self.is_bt709 |= !self.has_picture && line.contains(" bt709");
             self.has_picture |= kind.as_str() == "Video" && !line.contains("(attached pic)");
         } else if let Some(seconds) = number("seconds") {
             let seconds = (number("hours")? * 60.0 + number("minutes")?) * 60.0 + seconds;
@@ -74,7 +78,7 @@ impl Log {
         }
         let size = UVec2::new(number("w")? as u32, number("h")? as u32);
         let time = Duration::from_micros(number("pts").unwrap_or(0.0) as u64);
-        Some(Announcement { time, size, duration: self.duration })
+        Some(Announcement { time, size, duration: self.duration, is_bt709: self.is_bt709 })
     }
 
     fn follow(stderr: ChildStderr, announce: &Sender<Announcement>) -> Self {
@@ -109,16 +113,20 @@ pub(super) struct Video {
     /// ffmpeg scales every frame to the size of the first.
     first: Option<Announcement>,
     last_time: Option<Duration>,
+    start: Duration,
 }
 
 impl Video {
-    pub(super) fn open(path: &Path) -> Result<Self, SourceError> {
-        let mut video = Self::spawn(path).map_err(|cause| match cause.kind() {
+    pub(super) fn open(path: &Path, start: Duration, most_side: u32) -> Result<Self, SourceError> {
+        let mut video = Self::spawn(path, start, most_side).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => SourceError::file(path, NO_FFMPEG),
             _ => SourceError::file(path, format_args!("cannot start ffmpeg: {cause}")),
         })?;
         let Ok(first) = video.announcements.recv() else {
-            return Err(SourceError::file(path, video.finish().why_no_frames()));
+            let log = video.finish();
+            // Past the end of a good file there is nothing, and no fault.
+            let is_over = log.has_picture && !start.is_zero();
+            return if is_over { Ok(video) } else { Err(SourceError::file(path, log.why_no_frames())) };
         };
         if first.size.max_element() > MAX_SIDE {
             let (width, height) = first.size.into();
@@ -132,16 +140,26 @@ impl Video {
         Ok(video)
     }
 
-    fn spawn(path: &Path) -> io::Result<Self> {
+    fn spawn(path: &Path, start: Duration, most_side: u32) -> io::Result<Self> {
         // The prefix keeps a name with a colon or a leading dash from being read as a protocol or an option.
         let mut url = OsString::from("file:");
         url.push(path);
-        let mut ffmpeg = Command::new("ffmpeg")
+        let shrink =
+            if most_side < MAX_SIDE { format!("*min(1\\,{most_side}/max(iw*sar\\,ih))") } else { String::new() };
+        let filters = FILTERS.join(&format!(",scale=w=round(iw*sar{shrink}):h=round(ih{shrink}):out_range=tv,"));
+        let mut command = Command::new("ffmpeg");
+        // Ctrl-C must stop this program first: ffmpeg would only seem to have reached the end.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        if !start.is_zero() {
+            command.args(["-ss", &format!("{}us", start.as_micros())]);
+        }
+        let mut ffmpeg = command
             .args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info"])
             .args(["-max_pixels", &MAX_SIDE.pow(2).to_string()])
             .args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-filter_threads", "1", "-i"])
             .arg(url)
-            .args(["-map", "0:V:0", "-vf", FILTERS, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000"])
+            .args(["-map", "0:V:0", "-vf", &filters, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000"])
             .args(["-threads", "1", "-avioflags", "direct", "-f", "rawvideo", "pipe:1"])
             .env("AV_LOG_FORCE_NOCOLOR", "1")
             .stdin(Stdio::null())
@@ -149,13 +167,22 @@ impl Video {
             .stderr(Stdio::piped())
             .spawn()?;
         let (pixels, stderr) = ffmpeg.stdout.take().zip(ffmpeg.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        // With the usual 64 KiB, the two processes take turns forty times for one 720p frame.
+        // With the usual 64 KiB, the two processes take turns twenty times for one 720p frame.
         #[cfg(target_os = "linux")]
         rustix::pipe::fcntl_setpipe_size(&pixels, 1 << 20).ok();
         // A frame is logged before it is written, so the log is never far ahead of the pixels.
         let (announce, announcements) = crossbeam_channel::bounded(256);
         let log = thread::Builder::new().name("ffmpeg log".into()).spawn(move || Log::follow(stderr, &announce))?;
-        Ok(Self { path: path.to_owned(), ffmpeg, pixels, announcements, log: Some(log), first: None, last_time: None })
+        Ok(Self {
+            path: path.to_owned(),
+            ffmpeg,
+            pixels,
+            announcements,
+            log: Some(log),
+            first: None,
+            last_time: None,
+            start,
+        })
     }
 
     fn check_length(&self, length: Duration) -> Result<(), SourceError> {
@@ -179,9 +206,9 @@ impl Video {
     }
 
     fn read_frame(&mut self, first: Announcement) -> Option<Frame> {
-        let length = first.size.element_product() as usize * 3;
-        let mut rgb = Vec::with_capacity(length);
-        self.pixels.by_ref().take(length as u64).read_to_end(&mut rgb).ok().filter(|&read| read == length)?;
+        let length = Frame::length_for(first.size);
+        let mut planes = Vec::with_capacity(length);
+        self.pixels.by_ref().take(length as u64).read_to_end(&mut planes).ok().filter(|&read| read == length)?;
         let time = match self.last_time {
             None => first.time,
             Some(last) => {
@@ -191,7 +218,7 @@ impl Video {
             }
         };
         self.last_time = Some(time);
-        Some(Frame { time, size: first.size, rgb })
+        Some(Frame { time, size: first.size, planes, is_bt709: first.is_bt709 })
     }
 }
 
@@ -205,7 +232,7 @@ impl Iterator for Video {
         }
         // ffmpeg skips damage and exits happily, so a recording cut short shows only as an error and an early end.
         let log = self.finish();
-        let end = self.last_time.unwrap_or_default();
+        let end = self.start + self.last_time.unwrap_or_default();
         let early = log.duration.is_none_or(|duration| end + Duration::from_millis(500) < duration);
         let error = log.first_error.filter(|_| early)?;
         let cause = format!("it breaks off at {:.1} s (ffmpeg: {error})", end.as_secs_f32());
@@ -215,7 +242,7 @@ impl Iterator for Video {
 
 impl Source for Video {
     fn duration(&self) -> Option<Duration> {
-        self.first?.duration
+        Some(self.first?.duration?.saturating_sub(self.start))
     }
 }
 

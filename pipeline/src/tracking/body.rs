@@ -12,7 +12,6 @@ use crate::{
     source::Frame,
 };
 
-const DETECTOR_SIDE: usize = 224;
 /// The detector's grids: pixels a cell, and anchors a cell.
 const DETECTOR_GRIDS: [(usize, usize); 3] = [(8, 2), (16, 2), (32, 6)];
 const FAINTEST_LOGIT: f32 = -2.0;
@@ -33,17 +32,20 @@ pub(super) struct FoundBody {
 impl BodyNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
         Ok(Self {
-            detector: CropNetwork::load(runtime, "person", bundled::PERSON, DETECTOR_SIDE)?,
-            landmarks: CropNetwork::load(runtime, "body", bundled::BODY, 256)?,
+            detector: CropNetwork::load(runtime, bundled::PERSON)?,
+            landmarks: CropNetwork::load(runtime, bundled::BODY)?,
         })
     }
 
-    /// Looks over the whole frame. Of several people it takes the one nearest to `last_seen`, so that a
+    /// Looks over part of the frame. Of several people it takes the one whose head is nearest to `near`, so that a
     /// signer who was lost for a moment is not exchanged for a bystander; or else the largest.
-    pub(super) fn detect(&mut self, frame: &Frame, last_seen: Option<Crop>) -> Result<Option<Crop>, InferenceError> {
-        let size = frame.size.as_vec2();
-        let whole = Crop::new(size / 2.0, Vec2::NEG_Y, size.max_element());
-        let ([boxes, scores], placement) = self.detector.run(frame, whole)?;
+    pub(super) fn detect(
+        &mut self,
+        frame: &Frame,
+        part: Crop,
+        near: Option<Vec2>,
+    ) -> Result<Option<Crop>, InferenceError> {
+        let ([boxes, scores], placement) = self.detector.run(frame, part)?;
         // Each row is a box around the face, then the middle of the hips, then a point above the head.
         // In a dim room the detector is unsure. Its best guess is still tried, since the body network checks it.
         let least = scores.values.iter().copied().fold(FAINTEST_LOGIT, f32::max).min(0.0);
@@ -55,8 +57,8 @@ impl BodyNetworks {
                 (sigmoid(logit), at(4), at(6))
             })
             .collect();
-        let cost = |&(score, hips, top): &(f32, Vec2, Vec2)| match last_seen {
-            Some(crop) => crop.centre.distance(hips),
+        let cost = |&(score, hips, top): &(f32, Vec2, Vec2)| match near {
+            Some(point) => point.distance(top.lerp(hips, 0.35)),
             None => -hips.distance(top) * score,
         };
         let Some(&(_, hips, top)) = people.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) else { return Ok(None) };
@@ -91,10 +93,25 @@ impl BodyNetworks {
 /// The centre of each of the detector's anchors, in its pixels.
 fn anchors() -> impl Iterator<Item = Vec2> {
     DETECTOR_GRIDS.into_iter().flat_map(|(stride, per_cell)| {
-        let cells = DETECTOR_SIDE / stride;
+        let cells = bundled::PERSON.side / stride;
         (0..cells * cells * per_cell).map(move |index| {
             let cell = index / per_cell;
             (Vec2::new((cell % cells) as f32, (cell / cells) as f32) + 0.5) * stride as f32
         })
     })
+}
+
+/// The square that holds the whole frame.
+pub(super) fn whole(frame: &Frame) -> Crop {
+    let size = frame.size.as_vec2();
+    Crop::new(size / 2.0, Vec2::NEG_Y, size.max_element())
+}
+
+/// One of nine overlapping squares, corners first, where a signer too small to see in the whole may be.
+pub(super) fn tile(frame: &Frame, turn: usize) -> Crop {
+    const PLACES: [[f32; 2]; 9] =
+        [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0], [0.5, 0.5], [1.0, 0.5], [0.0, 0.5], [0.5, 1.0], [0.5, 0.0]];
+    let size = frame.size.as_vec2();
+    let reach = 0.42 * size.max_element();
+    Crop::new(reach / 2.0 + (size - reach) * Vec2::from(PLACES[turn % PLACES.len()]), Vec2::NEG_Y, reach)
 }

@@ -14,7 +14,7 @@ pub(super) struct FaceNetwork(CropNetwork);
 
 impl FaceNetwork {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
-        CropNetwork::load(runtime, "face", bundled::FACE, 192).map(Self)
+        CropNetwork::load(runtime, bundled::FACE).map(Self)
     }
 
     /// Looks where the face last was, if that is still on this body; otherwise where the body's head is.

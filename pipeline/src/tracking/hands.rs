@@ -4,10 +4,10 @@ use std::array;
 
 use glam::Vec2;
 
-use super::crop::{Crop, CropNetwork};
+use super::crop::{Crop, CropNetwork, Placement};
 use crate::{
     bundled,
-    inference::{InferenceError, Runtime},
+    inference::{InferenceError, Output, Runtime},
     landmarks::{Body, HAND_POINTS, Hand, LEFT, RIGHT, SIDES, joint},
     source::Frame,
 };
@@ -28,6 +28,14 @@ pub(super) struct FollowedHand {
 }
 
 impl FollowedHand {
+    fn of(([points, score, handedness], placement): ([Output; 3], Placement)) -> Option<Self> {
+        (score.values[0] > 0.5).then(|| {
+            let points: Hand = array::from_fn(|index| placement.point(&points.values[index * 3..]));
+            let points = points.map(|point| point.with_z((point.z - points[0].z) / DEPTH_SCALE));
+            Self { points, motion: Vec2::ZERO, rightness: handedness.values[0] }
+        })
+    }
+
     fn crop(&self) -> Crop {
         let at = |index: usize| self.points[index].truncate();
         let knuckles = at(5).midpoint(at(13)).midpoint(at(9));
@@ -57,22 +65,19 @@ impl HandNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
         let landmarks = if runtime.prefers_int8() { bundled::HAND_INT8 } else { bundled::HAND };
         Ok(Self {
-            recrop: CropNetwork::load(runtime, "hand crop", bundled::HAND_CROP, 256)?,
-            landmarks: CropNetwork::load(runtime, "hand", landmarks, 224)?,
+            recrop: CropNetwork::load(runtime, bundled::HAND_CROP)?,
+            landmarks: CropNetwork::load(runtime, landmarks)?,
         })
     }
 
-    /// Looks for a hand where it was heading.
-    pub(super) fn follow(
-        &mut self,
-        frame: &Frame,
-        last: &FollowedHand,
-    ) -> Result<Option<FollowedHand>, InferenceError> {
-        let crop = last.crop();
-        Ok(self.find(frame, crop.moved(last.motion * 0.6))?.map(|hand| FollowedHand {
-            motion: hand.crop().centre - crop.centre,
-            rightness: 0.7 * last.rightness + 0.3 * hand.rightness,
-            ..hand
+    /// Looks for each hand where it was heading.
+    pub(super) fn follow(&mut self, frame: &Frame, last: &Hands) -> Result<Hands, InferenceError> {
+        let crops: Vec<_> = last.iter().flatten().map(|last| last.crop().moved(last.motion * 0.6)).collect();
+        let mut found = self.landmarks.run_each(frame, &crops)?.into_iter().map(FollowedHand::of);
+        Ok(last.map(|last| {
+            let (last, hand) = (last?, found.next()??);
+            let motion = hand.crop().centre - last.crop().centre;
+            Some(FollowedHand { motion, rightness: 0.7 * last.rightness + 0.3 * hand.rightness, ..hand })
         }))
     }
 
@@ -92,16 +97,7 @@ impl HandNetworks {
         let ([points], placement) = self.recrop.run(frame, rough)?;
         let [centre, bottom] = [0, 2].map(|start| placement.point(&points.values[start..start + 2]).truncate());
         let crop = Crop::reaching(centre, 2.0 * centre - bottom);
-        self.find(frame, crop.moved(0.1 * crop.side * crop.up))
-    }
-
-    fn find(&mut self, frame: &Frame, crop: Crop) -> Result<Option<FollowedHand>, InferenceError> {
-        let ([points, score, handedness], placement) = self.landmarks.run(frame, crop)?;
-        Ok((score.values[0] > 0.5).then(|| {
-            let points: Hand = array::from_fn(|index| placement.point(&points.values[index * 3..]));
-            let points = points.map(|point| point.with_z((point.z - points[0].z) / DEPTH_SCALE));
-            FollowedHand { points, motion: Vec2::ZERO, rightness: handedness.values[0] }
-        }))
+        self.landmarks.run(frame, crop.moved(0.1 * crop.side * crop.up)).map(FollowedHand::of)
     }
 }
 

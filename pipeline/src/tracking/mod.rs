@@ -1,19 +1,23 @@
 //! From pictures to one signer's body, hands and face: detect once, then follow.
 //!
 //! Hands are found in every frame. The body and the face change slowly and their channels tick slowly, so
-//! their networks run less often, and their last result stands in between.
+//! their networks run less often, and their last result stands in between. The body's runs beside the
+//! hands'.
 
 mod body;
 mod crop;
 mod face;
 mod hands;
+mod sampling;
+mod signer;
 
-use std::{sync::Arc, time::Duration};
+use std::{sync::Arc, thread, time::Duration};
 
 use body::BodyNetworks;
-use crop::Crop;
 use face::FaceNetwork;
+use glam::Vec2;
 use hands::{HandNetworks, Hands};
+use signer::Signer;
 
 use crate::{
     inference::{InferenceError, Runtime},
@@ -27,12 +31,9 @@ const FACE_PERIOD: Duration = Duration::from_millis(64);
 const BODY_PERIOD: Duration = Duration::from_millis(115);
 /// The body's, while it is the only way to find a hand.
 const SEARCH_PERIOD: Duration = Duration::from_millis(64);
-const DETECT_PERIOD: Duration = Duration::from_millis(190);
 /// The body network can settle on a coat or a curtain, and would then miss a real person for good. A body
 /// that shows neither a face nor a hand for this long is given up.
 const DOUBT: Duration = Duration::from_millis(500);
-/// How long a lost signer's place is kept for them.
-const MEMORY: Duration = Duration::from_secs(3);
 
 /// Follows one signer from frame to frame.
 pub struct Tracker {
@@ -45,13 +46,11 @@ pub struct Tracker {
 #[derive(Default)]
 struct State {
     body: Option<Arc<Body>>,
-    /// Where the body was last seen, and when.
-    place: Option<(Crop, Duration)>,
+    signer: Signer,
     /// When the body last showed a face or a hand, if it has.
     confirmed: Option<Duration>,
     hands: Hands,
     face: Option<Arc<Face>>,
-    detected: LastRun,
     body_run: LastRun,
     hands_run: LastRun,
     face_run: LastRun,
@@ -87,6 +86,11 @@ impl Tracker {
         self.state = State::default();
     }
 
+    /// Follows whoever is nearest to a point, in fractions of the frame, and from then on nobody elsewhere.
+    pub fn choose(&mut self, point: Vec2) {
+        self.state = State { signer: Signer::at(point), ..State::default() };
+    }
+
     /// Finds the signer in the next frame.
     pub fn track(&mut self, frame: &Frame) -> Result<Landmarks, InferenceError> {
         if self.state.hands_run.due(frame.time, HAND_PERIOD) {
@@ -102,25 +106,20 @@ impl Tracker {
     }
 
     fn update(&mut self, frame: &Frame) -> Result<(), InferenceError> {
-        let before = self.state.hands;
-        let mut hands = [None; 2];
-        for side in SIDES {
-            hands[side] = before[side].map(|hand| self.hands.follow(frame, &hand)).transpose()?.flatten();
-        }
-        if let Some(body) = &self.state.body {
+        let (before, State { signer, body_run, body, .. }) = (self.state.hands, &mut self.state);
+        let period = if before.iter().all(Option::is_some) { BODY_PERIOD } else { SEARCH_PERIOD };
+        let (mut body_is_fresh, is_following) = (body_run.due(frame.time, period), body.is_some());
+        let mut follow_body = || signer.follow(&mut self.bodies, frame, is_following);
+        let (found, hands) = beside(body_is_fresh.then_some(&mut follow_body), || self.hands.follow(frame, &before));
+        let mut hands = hands?;
+        if let Some(body) = body {
             hands::drop_duplicate(&mut hands, body);
         }
-
-        let period = if SIDES.iter().any(|&side| before[side].is_some() && hands[side].is_none()) {
-            Duration::ZERO
-        } else if hands.iter().any(Option::is_none) {
-            SEARCH_PERIOD
-        } else {
-            BODY_PERIOD
-        };
-        let body_is_fresh = self.state.body_run.due(frame.time, period);
+        // Only the body can say where a hand that has just been lost is now.
+        let is_lost = SIDES.iter().any(|&side| before[side].is_some() && hands[side].is_none());
+        body_is_fresh |= is_lost && body_run.due(frame.time, Duration::ZERO);
         if body_is_fresh {
-            self.state.body = self.follow_body(frame)?.map(Arc::new);
+            *body = found.unwrap_or_else(follow_body)?.map(Arc::new);
         }
         let Some(body) = self.state.body.clone() else {
             (self.state.hands, self.state.face) = ([None; 2], None);
@@ -144,26 +143,19 @@ impl Tracker {
         if self.state.face.is_some() || hands.iter().any(Option::is_some) {
             self.state.confirmed = Some(frame.time);
         } else if self.state.confirmed.is_none_or(|confirmed| frame.time > confirmed + DOUBT) {
-            (self.state.body, self.state.place) = (None, None);
+            self.state.body = None;
+            self.state.signer.forget_place();
         }
         Ok(())
     }
+}
 
-    fn follow_body(&mut self, frame: &Frame) -> Result<Option<Body>, InferenceError> {
-        let place = self.state.place.filter(|&(_, seen)| frame.time.abs_diff(seen) < MEMORY).map(|(crop, _)| crop);
-        let mut found = match place.filter(|_| self.state.body.is_some()) {
-            Some(crop) => self.bodies.find(frame, crop)?,
-            None => None,
-        };
-        if found.is_none()
-            && self.state.detected.due(frame.time, DETECT_PERIOD)
-            && let Some(crop) = self.bodies.detect(frame, place)?
-        {
-            found = self.bodies.find(frame, crop)?;
-        }
-        Ok(found.map(|found| {
-            self.state.place = Some((found.next, frame.time));
-            found.body
-        }))
-    }
+/// Does one piece of work, if there is any, on a thread of its own while this thread does the other.
+fn beside<A: Send, B>(one: Option<impl FnOnce() -> A + Send>, other: impl FnOnce() -> B) -> (Option<A>, B) {
+    thread::scope(|scope| {
+        // Work that got no thread is missing from the result, and is done afterwards.
+        let started = one.and_then(|work| thread::Builder::new().name("body".into()).spawn_scoped(scope, work).ok());
+        let own = other();
+        (started.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), own)
+    })
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use polysign_pipeline::{
     Transcript,
-    signs::{Sign, Vocabulary},
+    signs::{Kind, Vocabulary},
 };
 use serde_json::{Value, json};
 
@@ -29,27 +29,30 @@ pub(super) struct Tally {
     gaps: usize,
     /// Signs that were made and got only the mark for unrecognised signing.
     answered_by_gap: usize,
+    /// Words that were taken for fingerspelling, shown or not.
+    spelled: usize,
+    /// Signs with a headshake, and with raised brows.
+    marked: [usize; 2],
     delays: Vec<f64>,
     confusions: BTreeMap<String, usize>,
-}
-
-/// Best first.
-fn candidates(sign: &Sign) -> impl Iterator<Item = &str> {
-    sign.word.as_deref().into_iter().chain(sign.alternatives.iter().map(|other| other.word.as_str()))
 }
 
 impl Tally {
     pub(super) fn add(&mut self, row: &Row, transcript: &Transcript, vocabulary: &Vocabulary) {
         let said: Vec<_> = transcript.captions.iter().flat_map(|caption| &caption.signs).collect();
-        let likeliest: Vec<_> = said.iter().map(|sign| candidates(sign).next().unwrap_or("")).collect();
-        let meant: Vec<_> = row.signs.iter().map(String::as_str).collect();
+        let likeliest: Vec<_> = said.iter().map(|sign| sign.candidates().next().unwrap_or("")).collect();
+        let meant: Vec<_> = row.signs.iter().flatten().map(String::as_str).collect();
         self.inputs += 1;
+        self.spelled += said.iter().filter(|sign| sign.kind == Kind::Spelled).count();
+        for mark in said.iter().flat_map(|sign| &sign.marks) {
+            self.marked[*mark as usize] += 1;
+        }
         self.duration += transcript.duration;
         self.signs += meant.len();
         self.edits += alignment::edits(&likeliest, &meant);
         if let ([sign], [word]) = (&said[..], &meant[..]) {
             for (count, most) in self.top.iter_mut().zip([1, 5]) {
-                *count += usize::from(candidates(sign).take(most).any(|candidate| candidate == *word));
+                *count += usize::from(sign.candidates().take(most).any(|candidate| candidate == *word));
             }
         }
 
@@ -86,6 +89,9 @@ impl Tally {
             "word_error_rate": percent(self.edits, self.signs),
             "words_shown": self.shown,
             "gaps_shown": self.gaps,
+            "spelled": self.spelled,
+            "headshakes": self.marked[0],
+            "raised_brows": self.marked[1],
             "words_per_minute": rounded(self.shown as f64 / minutes),
             "shown_right": percent(self.shown_right, self.shown).filter(|_| self.signs > 0),
             "signs_shown_as_word": percent(self.answered, self.signs),

@@ -64,14 +64,13 @@ pub(super) struct Component {
 }
 
 pub(super) struct Header {
-    pub(super) version: f32,
     pub(super) size: UVec2,
     pub(super) components: Vec<Component>,
 }
 
 impl Header {
     /// Reads what follows the version, which the caller has checked.
-    pub(super) fn read(version: f32, input: &mut impl Read) -> io::Result<Self> {
+    pub(super) fn read(input: &mut impl Read) -> io::Result<Self> {
         let [width, height, _depth, count] = read_shorts(input)?;
         let mut components = Vec::new();
         for _ in 0..count {
@@ -81,7 +80,7 @@ impl Header {
             io::copy(&mut input.take(u64::from(limbs) * 4 + u64::from(colours) * 6), &mut io::sink())?;
             components.push(Component { name, format, points });
         }
-        Ok(Self { version, size: UVec2::new(width.into(), height.into()), components })
+        Ok(Self { size: UVec2::new(width.into(), height.into()), components })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reads versions 0.1 and 0.2 a frame at a time. Of several people, the first is the signer.
+//! Reads versions 0.0 to 0.2 a frame at a time. Of several people, the first is the signer.
 
 use std::{
     io::{self, BufReader, Read, Seek, SeekFrom},
@@ -12,7 +12,7 @@ use glam::{UVec2, Vec3};
 
 use super::header::{Header, Part, read_shorts};
 use crate::{
-    landmarks::{BODY_POINTS, Body, FACE_POINTS, HAND_POINTS, Hand, Landmarks, joint},
+    landmarks::{Body, FACE_POINTS, HAND_POINTS, Landmarks, extent, joint},
     source::{MAX_DURATION, Moment, Source, SourceError},
 };
 
@@ -25,6 +25,7 @@ pub struct Reader<R> {
     path: PathBuf,
     layout: Layout,
     next_frame: u64,
+    start: Duration,
 }
 
 struct Layout {
@@ -36,6 +37,8 @@ struct Layout {
     frames: u64,
     frames_per_second: f64,
     body_start: u64,
+    /// In version 0.0 frames differ in length, so each one's first person is found beforehand, if it has one.
+    old_frames: Option<Vec<Option<u64>>>,
 }
 
 impl Layout {
@@ -46,31 +49,32 @@ impl Layout {
         let version = input.read_f32::<LE>()?;
         let is = |known: f32| (version - known).abs() < 1e-4;
         if !(version == 0.0 || is(0.1) || is(0.2)) {
-            return Err(io::Error::other("it is not a .pose file of version 0.1 or 0.2"));
+            return Err(io::Error::other("it is not a .pose file of version 0.0 to 0.2"));
         }
-        let header = Header::read(version, &mut input.by_ref().take(MAX_HEADER_BYTES))?;
+        let header = Header::read(&mut input.by_ref().take(MAX_HEADER_BYTES))?;
         let places = holistic_places(&header)?;
         let axes = header.components.iter().map(|component| component.format.len()).max().unwrap_or(0).max(1) - 1;
-        let (frames_per_second, claimed) = if is(0.2) {
-            (f64::from(input.read_f32::<LE>()?), Some(u64::from(input.read_u32::<LE>()?)))
-        } else if is(0.1) {
-            // This version's count of frames overflows, so the file's length decides.
-            (f64::from(read_shorts::<2>(&mut input)?[0]), None)
+        let person_bytes = places.len() as u64 * (axes as u64 + 1) * 4;
+        let (frames_per_second, mut claimed) = if is(0.2) {
+            (f64::from(input.read_f32::<LE>()?), u64::from(input.read_u32::<LE>()?))
         } else {
-            return Err(io::Error::other(format!(
-                "version {} is too old; save it again with pose-format",
-                header.version
-            )));
+            let [rate, frames] = read_shorts(&mut input)?;
+            (f64::from(rate), u64::from(frames))
         };
-        let people = u64::from(input.read_u16::<LE>()?);
+        let old_frames = is(0.0).then(|| index_old_frames(&mut input, claimed, person_bytes)).transpose()?;
+        let people = if is(0.0) { 1 } else { u64::from(input.read_u16::<LE>()?) };
         let body_start = input.stream_position()?;
-        let frame_bytes = people * places.len() as u64 * (axes as u64 + 1) * 4;
-        let held = (length - body_start).checked_div(frame_bytes).unwrap_or(0);
-        let frames = claimed.unwrap_or(held);
+        let left = length.checked_sub(body_start).ok_or(io::ErrorKind::UnexpectedEof)?;
+        if is(0.1) {
+            // This version's count of frames overflows, so the file's length decides.
+            claimed = left.div_ceil((people * person_bytes).max(1));
+        }
+        let (frames, held) =
+            (claimed, if is(0.0) { claimed } else { left.checked_div(people * person_bytes).unwrap_or(0) });
 
         let fault = if !(2..=3).contains(&axes) {
             format!("its points have {axes} coordinates, not 2 or 3")
-        } else if frames > held || (claimed.is_none() && held * frame_bytes != length - body_start) {
+        } else if frames > held {
             "it is cut short: it holds less than its header says".to_owned()
         } else if frames == 0 {
             "it holds no frames".to_owned()
@@ -80,7 +84,7 @@ impl Layout {
             format!("it is longer than the limit of {} hours", MAX_DURATION.as_secs() / 3600)
         } else {
             let size = header.size.max(UVec2::ONE);
-            return Ok(Self { size, places, axes, people, frames, frames_per_second, body_start });
+            return Ok(Self { size, places, axes, people, frames, frames_per_second, body_start, old_frames });
         };
         Err(io::Error::other(fault))
     }
@@ -88,6 +92,21 @@ impl Layout {
     fn time_of(&self, frame: u64) -> Duration {
         Duration::from_secs_f64(frame as f64 / self.frames_per_second)
     }
+}
+
+fn index_old_frames(
+    input: &mut BufReader<impl Read + Seek>,
+    frames: u64,
+    person_bytes: u64,
+) -> io::Result<Vec<Option<u64>>> {
+    let mut index_frame = || {
+        let people = u64::from(input.read_u16::<LE>()?);
+        // Each person starts with a 16-bit number.
+        let first = input.stream_position()? + 2;
+        input.seek_relative((people * (person_bytes + 2)) as i64)?;
+        Ok((people > 0).then_some(first))
+    };
+    (0..frames).map(|_| index_frame()).collect()
 }
 
 fn holistic_places(header: &Header) -> io::Result<Vec<Option<(Part, usize)>>> {
@@ -120,25 +139,49 @@ impl<R: Read + Seek> Reader<R> {
             io::ErrorKind::UnexpectedEof => SourceError::file(path, "its header is damaged or cut short"),
             _ => SourceError::file(path, cause),
         })?;
-        Ok(Self { input, path: path.to_owned(), layout, next_frame: 0 })
+        Ok(Self { input, path: path.to_owned(), layout, next_frame: 0, start: Duration::ZERO })
     }
 
-    fn read_floats(&mut self, skipped: u64, count: usize) -> io::Result<Vec<f32>> {
+    /// Skips to the first frame at `start` or after it. Times then count from there.
+    #[must_use]
+    pub fn starting_at(self, start: Duration) -> Self {
+        let next_frame = (start.as_secs_f64() * self.layout.frames_per_second - 1e-3).ceil() as u64;
+        Self { next_frame, start, ..self }
+    }
+
+    fn read_floats(&mut self, start: u64, count: usize) -> io::Result<Vec<f32>> {
         let mut values = vec![0.0; count];
-        self.input.seek(SeekFrom::Start(self.layout.body_start + skipped * 4))?;
+        self.input.seek(SeekFrom::Start(start))?;
         self.input.read_f32_into::<LE>(&mut values).map(|()| values)
     }
 
-    fn read_frame(&mut self, frame: u64) -> io::Result<Landmarks> {
-        // Every frame's coordinates come first, then every frame's confidences.
-        let Layout { size, axes, people, frames, .. } = self.layout;
-        let count = self.layout.places.len();
-        let stride = people * count as u64;
-        let coordinates = self.read_floats(frame * stride * axes as u64, count * axes)?;
-        let confidences = self.read_floats((frames * axes as u64 + frame) * stride, count)?;
+    /// The first person's coordinates and confidences.
+    fn read_points(&mut self, frame: u64) -> io::Result<(Vec<f32>, Vec<f32>)> {
+        let (Layout { axes, people, frames, body_start, .. }, count) = (&self.layout, self.layout.places.len());
+        let (axes, stride) = (*axes, people * count as u64 * 4);
+        match self.layout.old_frames.as_ref().map(|starts| starts[frame as usize]) {
+            // Every frame's coordinates come first, then every frame's confidences.
+            None => {
+                let starts =
+                    [frame * axes as u64, frames * axes as u64 + frame].map(|strides| body_start + strides * stride);
+                Ok((self.read_floats(starts[0], count * axes)?, self.read_floats(starts[1], count)?))
+            }
+            Some(None) => Ok(<_>::default()),
+            Some(Some(start)) => {
+                let values = self.read_floats(start, count * (axes + 1))?;
+                let points = values.chunks(axes + 1);
+                Ok((
+                    points.clone().flat_map(|point| &point[..axes]).copied().collect(),
+                    points.map(|point| point[axes]).collect(),
+                ))
+            }
+        }
+    }
 
-        let unknown = [Vec3::NAN; BODY_POINTS];
-        let mut body = Body { points: unknown, visibility: [0.0; BODY_POINTS], world: unknown };
+    fn read_frame(&mut self, frame: u64) -> io::Result<Landmarks> {
+        let (Layout { size, axes, .. }, mut body) = (&self.layout, Body::unknown());
+        let (size, axes) = (*size, *axes);
+        let (coordinates, confidences) = self.read_points(frame)?;
         let mut hands = [[Vec3::NAN; HAND_POINTS]; 2];
         let mut face = [Vec3::NAN; FACE_POINTS];
         for ((place, values), confidence) in self.layout.places.iter().zip(coordinates.chunks(axes)).zip(confidences) {
@@ -153,20 +196,17 @@ impl<R: Read + Seek> Reader<R> {
                 Part::RightHand => hands[1][index] = point,
             }
         }
-        // Z is in pixels in some files and in widths in others. A hand is about a third as deep as it is
-        // long, so the right unit is the one that comes nearer to that.
         let width = size.x as f32;
-        let hands = hands.map(|hand| {
-            let (length, depth) = extent(&hand)?;
-            let unit = if depth / length < 0.3 / width.sqrt() { width } else { 1.0 };
-            Some(hand.map(|point| point.with_z((point.z - hand[0].z) * unit)))
+        let hands = hands.map(|mut hand| {
+            depth_to_pixels(&mut hand, width);
+            let (low, high) = extent(hand);
+            let is_whole = hand.iter().all(|point| point.is_finite()) && low.truncate() != high.truncate();
+            is_whole.then(|| hand.map(|point| point.with_z(point.z - hand[0].z)))
         });
-        // Nothing downstream reads these depths but the writer, which stores them in widths.
-        for point in body.points.iter_mut().chain(&mut face) {
-            point.z *= width;
-        }
+        depth_to_pixels(&mut body.points, width);
+        depth_to_pixels(&mut face, width);
         Ok(Landmarks {
-            time: self.layout.time_of(frame),
+            time: self.layout.time_of(frame).saturating_sub(self.start),
             size,
             body: (body.shoulder_width() > 0.0).then(|| Arc::new(body)),
             hands,
@@ -175,11 +215,15 @@ impl<R: Read + Seek> Reader<R> {
     }
 }
 
-/// A hand's length in the picture and its depth, if all of it is there.
-fn extent(hand: &Hand) -> Option<(f32, f32)> {
-    let (low, high) = hand.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)));
-    let length = (high - low).truncate().max_element();
-    (length > 0.0 && hand.iter().all(|point| point.is_finite())).then_some((length, high.z - low.z))
+/// Z is in pixels in some files and in widths in others. A hand or a face is about a third as deep as it is long,
+/// so the right unit is the one that comes nearer to that.
+fn depth_to_pixels(points: &mut [Vec3], width: f32) {
+    let (low, high) = extent(points.iter().copied());
+    if (high.z - low.z) / (high - low).truncate().max_element() < 0.3 / width.sqrt() {
+        for point in points {
+            point.z *= width;
+        }
+    }
 }
 
 impl<R: Read + Seek> Iterator for Reader<R> {
@@ -194,6 +238,6 @@ impl<R: Read + Seek> Iterator for Reader<R> {
 
 impl<R: Read + Seek + Send> Source for Reader<R> {
     fn duration(&self) -> Option<Duration> {
-        Some(self.layout.time_of(self.layout.frames))
+        Some(self.layout.time_of(self.layout.frames).saturating_sub(self.start))
     }
 }

@@ -1,0 +1,1 @@
+"""Signs to sentences, and sentences between English, Hindi and German."""

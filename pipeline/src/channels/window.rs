@@ -1,0 +1,94 @@
+//! A stretch of all three channels, and its tensors.
+
+use std::{collections::VecDeque, ops::Range, time::Duration};
+
+use glam::Vec3;
+
+use super::{Channel, Layout, Tick};
+use crate::{
+    inference::Output,
+    landmarks::{HAND_POINTS, LIFTED_BODY_JOINTS, SIDES, extent},
+};
+
+/// Metres. Tracking jitters on clasped hands, and that is not signing.
+const LEAST_TRAVEL: f32 = 0.06;
+
+/// The ticks of each channel, in the order of [`Channel::ALL`].
+#[derive(Debug, Clone, Default)]
+pub struct Window(pub [VecDeque<Tick>; 3]);
+
+impl Window {
+    pub(crate) fn extend(&mut self, ticks: [Vec<Tick>; 3]) {
+        for (own, ticks) in self.0.iter_mut().zip(ticks) {
+            own.extend(ticks);
+        }
+    }
+
+    pub(crate) fn of(&self, channel: Channel) -> &VecDeque<Tick> {
+        &self.0[channel as usize]
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        self.of(Channel::Hand).back().map_or(Duration::ZERO, |tick| tick.time)
+    }
+
+    pub(crate) fn keep(&mut self, during: Range<Duration>) {
+        for ticks in &mut self.0 {
+            ticks.retain(|tick| during.contains(&tick.time));
+        }
+    }
+
+    /// The index, time and reading of each tick of a channel that saw its part.
+    pub(crate) fn in_view(
+        &self,
+        channel: Channel,
+        during: &Range<Duration>,
+    ) -> impl DoubleEndedIterator<Item = (usize, Duration, &Output)> {
+        let ticks = self.of(channel).iter().enumerate().filter(|(_, tick)| during.contains(&tick.time));
+        ticks.filter_map(|(index, tick)| Some((index, tick.time, &tick.seen.as_ref()?.reading)))
+    }
+
+    /// From the first tick that saw a channel's part to the last.
+    pub(crate) fn seen(&self, channel: Channel) -> Option<Range<Duration>> {
+        let mut times = self.of(channel).iter().filter(|tick| tick.seen.is_some()).map(|tick| tick.time).peekable();
+        Some(*times.peek()?..times.next_back()?)
+    }
+
+    /// Whether either hand went anywhere across the picture.
+    pub(crate) fn hands_moved(&self, during: &Range<Duration>) -> bool {
+        SIDES.into_iter().any(|side| {
+            let centres = self.in_view(Channel::Pose, during).map(|(_, _, joints)| {
+                let hand = (0..HAND_POINTS).map(|joint| joints.row(LIFTED_BODY_JOINTS + side * HAND_POINTS + joint));
+                hand.map(Vec3::from_slice).sum::<Vec3>() / HAND_POINTS as f32
+            });
+            // A hand that is out of view is all zeros.
+            let (low, high) = extent(centres.filter(|&centre| centre != Vec3::ZERO));
+            (high - low).truncate().max_element() >= LEAST_TRAVEL
+        })
+    }
+
+    /// What the tensors' times count from, so that they stay precise as `f32`.
+    pub(crate) fn origin(&self) -> Duration {
+        self.0.iter().filter_map(|ticks| Some(ticks.front()?.time)).min().unwrap_or_default()
+    }
+
+    /// Each channel's features, presence and times, as an encoder takes them.
+    pub(crate) fn tensors(&self, layouts: &[Layout; 3], withheld: Option<Channel>) -> Vec<Output> {
+        let (origin, mut tensors) = (self.origin(), Vec::new());
+        for ((ticks, layout), channel) in self.0.iter().zip(layouts).zip(Channel::ALL) {
+            // A graph needs a tick in each channel, if only an absent one.
+            let (count, [views, width]) = (ticks.len().max(1), layout.features);
+            let [mut features, mut present, mut times] =
+                [&[count, views, width][..], &[count], &[count]].map(Output::zeros);
+            for (index, (tick, row)) in ticks.iter().zip(features.values.chunks_mut(views * width)).enumerate() {
+                times.values[index] = tick.time.saturating_sub(origin).as_secs_f32();
+                if let Some(seen) = tick.seen.as_ref().filter(|_| withheld != Some(channel)) {
+                    row.copy_from_slice(&seen.features.values);
+                    present.values[index] = 1.0;
+                }
+            }
+            tensors.extend([features, present, times]);
+        }
+        tensors
+    }
+}

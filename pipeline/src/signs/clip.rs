@@ -1,0 +1,74 @@
+//! One sentence's features, as a pack that writes sentences reads them, and as training stores them.
+
+use std::{fs, io, path::Path, time::Duration};
+
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+
+use crate::{
+    channels::{Channel, Layout, Window},
+    files,
+    inference::Output,
+};
+
+/// How much rest is kept on each side, and how long a stretch is judged for movement at once.
+const MARGIN: Duration = Duration::from_millis(250);
+const GLANCE: Duration = Duration::from_millis(500);
+const PARTS: [&str; 3] = ["", "_present", "_times"];
+
+/// Each channel's features, presence and times, with the extractors' classes that anchor them.
+pub struct Clip {
+    pub(super) inputs: Vec<Output>,
+    readings: Vec<(String, Output)>,
+}
+
+impl Clip {
+    /// Cuts the rests off both ends of a window, so that training and live use see the same. `None` if it is all rest.
+    pub(crate) fn of(window: &mut Window, layouts: &[Layout; 3]) -> Option<Self> {
+        let times = window.of(Channel::Pose).iter().map(|tick| tick.time);
+        let mut moving = times.filter(|&time| window.hands_moved(&(time..time + GLANCE))).peekable();
+        let during = moving.peek()?.saturating_sub(MARGIN)..moving.last()? + GLANCE + MARGIN;
+        window.keep(during);
+        let readings = [Channel::Hand, Channel::Mouth].map(|channel| {
+            let ticks = window.of(channel);
+            let shape =
+                window.in_view(channel, &(Duration::ZERO..Duration::MAX)).next().map(|seen| seen.2.shape.clone());
+            let mut all = Output::zeros(&[&[ticks.len().max(1)][..], &shape.unwrap_or(vec![1, 1])].concat());
+            let length = all.row(0).len();
+            for (tick, row) in ticks.iter().zip(all.values.chunks_mut(length)) {
+                if let Some(seen) = &tick.seen {
+                    row.copy_from_slice(&seen.reading.values);
+                }
+            }
+            (format!("{}_readings", channel.name()), all)
+        });
+        Some(Self { inputs: window.tensors(layouts, None), readings: readings.into() })
+    }
+
+    /// Writes it in the safetensors format.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let tensors =
+            input_names().zip(&self.inputs).chain(self.readings.iter().map(|(name, all)| (name.clone(), all)));
+        let bytes = |tensor: &Output| tensor.values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+        let tensors: Vec<_> = tensors.map(|(name, tensor)| (name, tensor.shape.clone(), bytes(tensor))).collect();
+        let views =
+            tensors.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
+        let file = views.collect::<Result<Vec<_>, _>>().and_then(|views| safetensors::serialize(views, None));
+        files::write_whole(path, |writer| io::Write::write_all(writer, &file.map_err(io::Error::other)?))
+    }
+
+    /// Reads what [`Self::save`] wrote, without the classes.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let bytes = fs::read(path)?;
+        let file = SafeTensors::deserialize(&bytes).map_err(io::Error::other)?;
+        let tensor = |name: String| {
+            let view = file.tensor(&name).map_err(io::Error::other)?;
+            let values = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+            Ok(Output { shape: view.shape().to_vec(), values })
+        };
+        Ok(Self { inputs: input_names().map(tensor).collect::<io::Result<_>>()?, readings: Vec::new() })
+    }
+}
+
+fn input_names() -> impl Iterator<Item = String> {
+    Channel::ALL.into_iter().flat_map(|channel| PARTS.map(|part| format!("{}{part}", channel.name())))
+}

@@ -1,0 +1,201 @@
+//! The signs that a user has taught.
+//!
+//! Each take is a file of its own, named for what it holds and written whole. So two copies of the app never
+//! overwrite each other's work, and a damaged file costs only itself.
+
+mod take;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use serde::{Deserialize, Serialize};
+pub use take::{Take, tidy_word};
+
+use super::{Pack, vocabulary::key};
+use crate::{files, inference::InferenceError};
+
+const FORMAT: u32 = 1;
+const EXTENSION: &str = "lesson";
+const CACHE: &str = "embeddings.cache";
+/// About five thousand takes.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Why a lesson could not be learned, stored or read.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum LessonError {
+    #[error("no hands were seen; keep your head, shoulders and hands in view")]
+    NoHands,
+    #[error("{0}")]
+    Refused(String),
+    #[error("this pack cannot be taught: it writes sentences, or is of format 1")]
+    CannotLearn,
+    #[error("no sign {0:?} has been taught")]
+    NotTaught(String),
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Inference(#[from] InferenceError),
+}
+
+fn about(path: &Path) -> impl FnOnce(io::Error) -> LessonError {
+    move |cause| LessonError::File { path: path.to_owned(), cause }
+}
+
+/// A stored take and an exported set of them are the same format.
+#[derive(Serialize, Deserialize)]
+struct File<Takes> {
+    format: u32,
+    takes: Takes,
+}
+
+/// What a pack made of each file, so that a thousand lessons need not be watched again at each start.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Cache {
+    pack: u64,
+    files: BTreeMap<PathBuf, Learned>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Learned {
+    stamp: Option<(u64, SystemTime)>,
+    takes: Vec<(String, Vec<f32>)>,
+}
+
+/// A folder of lessons.
+#[derive(Debug, Clone)]
+pub struct Lessons {
+    folder: PathBuf,
+}
+
+impl Lessons {
+    /// The folder need not exist yet.
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// The takes in one file: a stored one, or an export.
+    pub fn read(path: &Path) -> Result<Vec<Take>, LessonError> {
+        let read = || {
+            let (file, mut json) = (fs::File::open(path)?, Vec::new());
+            if file.metadata()?.len() > MOST_BYTES {
+                return Err(io::Error::other(format!("it is larger than the limit of {} GiB", MOST_BYTES >> 30)));
+            }
+            file.take(MOST_BYTES).read_to_end(&mut json)?;
+            let File::<Vec<Take>> { takes, .. } = files::parse_versioned(&json, FORMAT)?;
+            takes.into_iter().map(Take::checked).collect::<Result<_, _>>().map_err(io::Error::other)
+        };
+        read().map_err(about(path))
+    }
+
+    /// Writes takes in the format that [`Self::read`] reads.
+    pub fn write(takes: &[Take], output: impl io::Write) -> io::Result<()> {
+        Ok(serde_json::to_writer(output, &File { format: FORMAT, takes })?)
+    }
+
+    /// Stores a take. Storing the same one again changes nothing.
+    pub fn add(&self, take: &Take) -> Result<(), LessonError> {
+        let path = self.path_for(take);
+        let write = || files::write_whole(&path, |file| Self::write(std::slice::from_ref(take), file));
+        fs::create_dir_all(&self.folder).and_then(|()| write()).map_err(about(&self.folder))
+    }
+
+    /// Each file's takes, or what is wrong with it.
+    pub fn each(&self) -> Result<impl Iterator<Item = Result<Vec<Take>, LessonError>>, LessonError> {
+        Ok(self.files()?.into_iter().map(|path| Self::read(&path)))
+    }
+
+    /// Gives a word's takes another word, or with `None` forgets them. Returns how many there were.
+    pub fn rename(&self, word: &str, to: Option<&str>) -> Result<usize, LessonError> {
+        let (to, mut count) = (to.map(tidy_word).transpose()?, 0);
+        for path in self.files()? {
+            let takes = Self::read(&path).unwrap_or_default();
+            let (own, mut kept): (Vec<_>, Vec<_>) = takes.into_iter().partition(|take| key(&take.word) == key(word));
+            if own.is_empty() {
+                continue;
+            }
+            count += own.len();
+            for mut take in own {
+                let Some(to) = &to else { break };
+                to.clone_into(&mut take.word);
+                kept.push(take);
+            }
+            // The new files come first, so that a crash between the two loses nothing.
+            kept.iter().try_for_each(|take| self.add(take))?;
+            if kept.iter().all(|take| self.path_for(take) != path) {
+                fs::remove_file(&path).map_err(about(&path))?;
+            }
+        }
+        if to.is_none() && count > 0 {
+            // What was forgotten must not linger there.
+            fs::remove_file(self.folder.join(CACHE)).ok();
+        }
+        if count == 0 { Err(LessonError::NotTaught(word.to_owned())) } else { Ok(count) }
+    }
+
+    /// Teaches a pack every lesson, calling `embed` for those that it has not seen. Returns what had to be skipped.
+    pub fn teach(
+        &self,
+        pack: &mut Pack,
+        mut embed: impl FnMut(&Take) -> Result<Vec<f32>, LessonError>,
+    ) -> Vec<LessonError> {
+        let paths = match self.files() {
+            Ok(paths) if pack.vocabulary.can_learn() => paths,
+            other => return other.err().into_iter().collect(),
+        };
+        let (mut cache, mut faults, cache_path) = (Cache::default(), Vec::new(), self.folder.join(CACHE));
+        if !paths.is_empty() {
+            let old = fs::read(&cache_path).ok().and_then(|json| serde_json::from_slice::<Cache>(&json).ok());
+            cache.pack = pack.fingerprint();
+            let mut old = old.filter(|old| old.pack == cache.pack).unwrap_or_default().files;
+            let mut has_changed = false;
+            for path in paths {
+                let stamp = fs::metadata(&path).ok().and_then(|facts| Some((facts.len(), facts.modified().ok()?)));
+                let name = PathBuf::from(path.file_name().unwrap_or_default());
+                let known = old.remove(&name).filter(|known| known.stamp == stamp);
+                let learned = known.map_or_else(
+                    || {
+                        let learn = |take: &Take| {
+                            Ok((take.word.clone(), embed(take).map_err(io::Error::other).map_err(about(&path))?))
+                        };
+                        let takes = Self::read(&path)?.iter().map(learn).collect::<Result<_, LessonError>>()?;
+                        has_changed = true;
+                        Ok(Learned { stamp, takes })
+                    },
+                    Ok,
+                );
+                faults.extend(learned.map(|learned| cache.files.insert(name, learned)).err());
+            }
+            if has_changed || !old.is_empty() {
+                // Without the cache the next start is only slower.
+                files::write_whole(&cache_path, |file| Ok(serde_json::to_writer(file, &cache)?)).ok();
+            }
+        }
+        let takes = cache.files.values().flat_map(|learned| &learned.takes);
+        pack.vocabulary.set_taught(takes.map(|(word, embedding)| (word.as_str(), embedding.as_slice())));
+        faults
+    }
+
+    fn path_for(&self, take: &Take) -> PathBuf {
+        let mut hasher = DefaultHasher::new();
+        take.hash(&mut hasher);
+        self.folder.join(format!("{:016x}.{EXTENSION}", hasher.finish()))
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>, LessonError> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(about(&self.folder))?,
+        };
+        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        paths.sort();
+        Ok(paths)
+    }
+}

@@ -1,0 +1,200 @@
+//! Packs that write sentences, with no glosses, as in the paper. A sentence is the signing between two rests.
+
+use std::{collections::HashMap, time::Duration};
+
+use super::{Alternative, Clip, Evidence, Kind, Pack, Reading, Sign, Style, UNRECOGNISED, pack::Queries};
+use crate::{
+    channels::{Channel, Layout, Tick, Window},
+    inference::{
+        InferenceError, Output, Runtime,
+        beam::{Bounds, Chosen, END, Search, Writer},
+    },
+};
+
+/// The word that stands for any that a vocabulary lacks.
+const UNKNOWN: usize = 1;
+/// Stillness of this length ends a sentence.
+const PAUSE: Duration = Duration::from_millis(1200);
+const LONGEST_SENTENCE: Duration = Duration::from_secs(20);
+const MOST_WORDS: usize = 100;
+const MOST_SOURCE_WORDS: usize = 1000;
+/// Marks that follow a word with no space between.
+const MARKS: [char; 7] = ['.', ',', '!', '?', ';', ':', '।'];
+
+/// Joins written words into their sentence.
+pub fn sentence_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let spaced = words.into_iter().flat_map(|word| [if word.trim_matches(MARKS).is_empty() { "" } else { " " }, word]);
+    spaced.collect::<String>().trim_start().to_owned()
+}
+
+/// Such a pack's networks and words.
+pub struct SentenceWriter {
+    writer: Writer,
+    search: Search,
+    words: Vec<String>,
+    /// The index of each word that a pack reads, if it reads text.
+    source: Option<HashMap<String, usize>>,
+    /// The channel whose ticks each of the decoder's memories has.
+    streams: Vec<String>,
+}
+
+impl SentenceWriter {
+    /// Loads a pack, which must write sentences.
+    pub fn new(runtime: &Runtime, pack: &Pack) -> Result<Self, InferenceError> {
+        let [encoder, decoder] = pack.networks(runtime)?;
+        let Queries::Words { channels, search } = &pack.queries else {
+            return Err(decoder.failure("its pack names single signs, and does not write sentences"));
+        };
+        Ok(Self {
+            writer: Writer::new(encoder, decoder)?,
+            search: *search,
+            words: pack.vocabulary.words().map(str::to_owned).collect(),
+            source: pack.source_words.as_ref().map(|words| words.iter().cloned().zip(0..).collect()),
+            streams: channels.clone(),
+        })
+    }
+
+    /// The likeliest sentence for a line of glosses or words.
+    pub fn of_text(&mut self, line: &str) -> Result<String, InferenceError> {
+        let source = self.source.as_ref().ok_or_else(|| self.writer.failure("its pack reads signing, not text"))?;
+        let parts = line.split_whitespace().flat_map(|word| {
+            let (stem, marks) = word.split_at(word.trim_end_matches(MARKS).len());
+            [stem].into_iter().chain(marks.split_inclusive(MARKS)).filter(|part| !part.is_empty())
+        });
+        let find =
+            |word: &str| [word.into(), word.to_uppercase(), word.to_lowercase()].iter().find_map(|it| source.get(it));
+        let words: Vec<_> = parts.map(|word| find(word).copied().unwrap_or(UNKNOWN)).collect();
+        if words.len() > MOST_SOURCE_WORDS {
+            return Err(self.writer.failure(format_args!("it reads at most {MOST_SOURCE_WORDS} words a line")));
+        } else if words.is_empty() {
+            return Ok(String::new());
+        }
+        let memory = self.writer.encode_words(&[&[END], &words[..], &[END]].concat())?;
+        self.text(&memory)
+    }
+
+    /// The likeliest sentence for a clip.
+    pub fn of_clip(&mut self, clip: &Clip) -> Result<String, InferenceError> {
+        let memory = self.encode(&clip.inputs)?;
+        self.text(&memory)
+    }
+
+    fn encode(&mut self, inputs: &[Output]) -> Result<Vec<Output>, InferenceError> {
+        self.writer.encode(&inputs.iter().map(Output::as_input).collect::<Vec<_>>())
+    }
+
+    fn text(&mut self, memory: &[Output]) -> Result<String, InferenceError> {
+        Ok(sentence_of(self.best(memory)?.iter().map(|chosen| self.words[chosen.word].as_str())))
+    }
+
+    fn best(&mut self, memory: &[Output]) -> Result<Vec<Chosen>, InferenceError> {
+        let bounds = Bounds { start: END, longest: MOST_WORDS, language: None, allowed: None };
+        if self.writer.follow(memory, END, &[END])?[0].log_chances.len() != self.words.len() {
+            return Err(self
+                .writer
+                .failure(format_args!("it does not score the {} words of its pack", self.words.len())));
+        }
+        Ok(self.writer.search(memory, self.search, &bounds)?.into_iter().next().unwrap_or_default().0)
+    }
+}
+
+pub(super) struct SentenceReader {
+    writer: SentenceWriter,
+    layouts: [Layout; 3],
+    threshold: f32,
+    style: Style,
+    with_shares: bool,
+    window: Window,
+    is_signing: bool,
+}
+
+impl SentenceReader {
+    pub(super) fn new(runtime: &Runtime, pack: &Pack, layouts: [Layout; 3]) -> Result<Self, InferenceError> {
+        let (writer, window) = (SentenceWriter::new(runtime, pack)?, Window::default());
+        if writer.source.is_some() {
+            return Err(writer.writer.failure("its pack reads text, not signing; use it with `polysign text`"));
+        }
+        Ok(Self {
+            writer,
+            layouts,
+            threshold: pack.threshold,
+            style: Style::Recording,
+            with_shares: true,
+            window,
+            is_signing: false,
+        })
+    }
+
+    pub(super) fn reset(&mut self, style: Style, with_shares: bool) {
+        (self.style, self.with_shares, self.window, self.is_signing) = (style, with_shares, Window::default(), false);
+    }
+
+    pub(super) fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Reading, InferenceError> {
+        self.window.extend(ticks);
+        let (now, mut finished) = (self.window.now(), Vec::new());
+        let lately = now.saturating_sub(PAUSE)..Duration::MAX;
+        let is_moving = self.window.hands_moved(&lately);
+        self.is_signing |= is_moving;
+        let is_over = self.style != Style::Isolated && (!is_moving || now >= self.window.origin() + LONGEST_SENTENCE);
+        if self.is_signing && (is_last || is_over) {
+            let mut window = std::mem::take(&mut self.window);
+            self.is_signing = false;
+            if let Some(clip) = Clip::of(&mut window, &self.layouts) {
+                finished = self.words(&window, &clip, now)?;
+            }
+        } else if !self.is_signing {
+            self.window.keep(lately);
+        }
+        Ok(Reading { finished, provisional: None, settled: now })
+    }
+
+    fn words(&mut self, window: &Window, clip: &Clip, now: Duration) -> Result<Vec<Sign>, InferenceError> {
+        let memory = self.writer.encode(&clip.inputs)?;
+        let chosen = self.writer.best(&memory)?;
+        let whole = window.origin()..window.now();
+        let sureness = (chosen.iter().map(|word| word.log_chance).sum::<f32>() / chosen.len().max(1) as f32).exp();
+        let words: Vec<_> = chosen.iter().map(|chosen| chosen.word).collect();
+        if words.is_empty() || (sureness < self.threshold && self.style != Style::Isolated) {
+            let guess = sentence_of(words.iter().map(|&word| self.writer.words[word].as_str()));
+            let alternatives = vec![Alternative { word: guess, confidence: sureness }];
+            return Ok(vec![Sign {
+                confidence: sureness,
+                alternatives,
+                kind: Kind::Written,
+                ..Sign::during(&whole, now)
+            }]);
+        }
+
+        let steps = self.writer.writer.follow(&memory, END, &words)?;
+        let mut falls = vec![[0.0; 3]; words.len()];
+        for channel in Channel::ALL.into_iter().filter(|_| self.with_shares) {
+            let memory = self.writer.encode(&window.tensors(&self.layouts, Some(channel)))?;
+            for (place, step) in self.writer.writer.follow(&memory, END, &words)?.iter().enumerate() {
+                falls[place][channel as usize] = chosen[place].log_chance - step.log_chances[words[place]];
+            }
+        }
+        let SentenceWriter { streams, words: names, .. } = &self.writer;
+        let each = whole.end.saturating_sub(whole.start) / words.len() as u32;
+        let signs = steps.iter().zip(words).zip(falls).zip(0..).map(|(((step, word), falls), place)| {
+            let mut channels = Channel::ALL.map(|channel| {
+                let weights = streams.iter().zip(&step.attention).find(|(name, _)| *name == channel.name());
+                let ticks = window.in_view(channel, &(Duration::ZERO..Duration::MAX));
+                Evidence::of(ticks.filter_map(|(tick, time, _)| Some((time, *weights?.1.get(tick)?))))
+            });
+            Evidence::share_out(&mut channels, falls);
+            let mut others: Vec<_> = (UNKNOWN + 1..names.len()).filter(|&other| other != word).collect();
+            others.sort_by(|&a, &b| step.log_chances[b].total_cmp(&step.log_chances[a]));
+            let other =
+                |&other: &usize| Alternative { word: names[other].clone(), confidence: step.log_chances[other].exp() };
+            Sign {
+                word: Some(names[word].clone()).filter(|word| word != UNRECOGNISED),
+                confidence: step.log_chances[word].exp(),
+                alternatives: others.iter().take(4).map(other).collect(),
+                channels,
+                kind: Kind::Written,
+                ..Sign::during(&(whole.start + each * place..whole.start + each * (place + 1)), now)
+            }
+        });
+        Ok(signs.collect())
+    }
+}

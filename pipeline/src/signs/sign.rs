@@ -1,0 +1,169 @@
+//! One sign, and the evidence for it.
+
+use std::{ops::Range, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, Observed};
+use crate::time;
+
+/// What stands for signing that was not recognised.
+pub const UNRECOGNISED: &str = "…";
+
+/// A stretch of signing, and what it was taken for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sign {
+    /// The word that names it, or `None` if it was not recognised.
+    #[serde(rename = "sign")]
+    pub word: Option<String>,
+    /// When it began.
+    #[serde(with = "time")]
+    pub start: Duration,
+    /// When it ended.
+    #[serde(with = "time")]
+    pub end: Duration,
+    /// How much of the source had been read when it was settled.
+    #[serde(with = "time")]
+    pub decided: Duration,
+    /// The chance that the likeliest word, or another word for the same sign, is right.
+    pub confidence: f32,
+    /// The next four words, best first.
+    pub alternatives: Vec<Alternative>,
+    /// What each channel gave, in the order of [`crate::channels::Channel::ALL`].
+    #[serde(with = "by_channel")]
+    pub channels: [Evidence; 3],
+    /// Where its word comes from.
+    pub kind: Kind,
+    /// Other likely words for the same sign, among which the sentence may choose.
+    pub same_sign: Vec<String>,
+    /// What the face added.
+    pub marks: Vec<Mark>,
+    /// What the extractors read.
+    pub observed: Observed,
+}
+
+/// Where a sign's word comes from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// The pack's vocabulary of signs.
+    #[default]
+    Known,
+    /// The user's lessons.
+    Taught,
+    /// Fingerspelling.
+    Spelled,
+    /// A pack that writes sentences: this is one of their words, and its times are only a share of the sentence's.
+    Written,
+}
+
+impl Sign {
+    pub(super) fn during(span: &Range<Duration>, decided: Duration) -> Self {
+        Self { start: span.start, end: span.end, decided, ..Self::default() }
+    }
+
+    /// Its word, or the mark for signing that was not recognised.
+    pub fn shown(&self) -> &str {
+        self.word.as_deref().unwrap_or(UNRECOGNISED)
+    }
+
+    /// Its word if it has one, then its alternatives.
+    pub fn candidates(&self) -> impl Iterator<Item = &str> {
+        self.word.as_deref().into_iter().chain(self.alternatives.iter().map(|other| other.word.as_str()))
+    }
+
+    /// As glosses are written: in capitals, with hyphens between spelled letters.
+    pub fn gloss(&self) -> String {
+        match (&self.word, self.kind) {
+            (Some(word), Kind::Spelled) => word.to_uppercase().chars().map(String::from).collect::<Vec<_>>().join("-"),
+            (_, Kind::Written) => self.shown().to_owned(),
+            _ => self.shown().to_uppercase(),
+        }
+    }
+
+    /// Gives it the word that a person chose, or none. Its old word becomes the first alternative.
+    pub fn correct(&mut self, word: Option<&str>) {
+        self.alternatives.retain(|other| Some(other.word.as_str()) != word);
+        if let Some(old) = self.word.take().filter(|old| Some(old.as_str()) != word) {
+            self.alternatives.insert(0, Alternative { word: old, confidence: self.confidence });
+        }
+        (self.word, self.same_sign) = (word.map(str::to_owned), Vec::new());
+        self.confidence = if word.is_some() { 1.0 } else { 0.0 };
+    }
+
+    /// Moves all its times later.
+    pub fn delay(&mut self, by: Duration) {
+        for time in [&mut self.start, &mut self.end, &mut self.decided] {
+            *time += by;
+        }
+        for time in self.channels.iter_mut().flat_map(|evidence| &mut evidence.times) {
+            *time = time::seconds(Duration::from_secs_f64(*time) + by);
+        }
+    }
+}
+
+/// Another word that a sign may be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Alternative {
+    /// The word.
+    #[serde(rename = "sign")]
+    pub word: String,
+    /// Its own probability.
+    pub confidence: f32,
+}
+
+/// One channel's part in one sign. All of it is empty for a channel that was out of view.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// How much the channel mattered: its part of the fall in the word's log-odds when each channel in turn
+    /// is withheld. A sign's shares sum to one. A provisional sign has none.
+    pub share: f32,
+    /// The channel's ticks around the sign, in seconds.
+    pub times: Vec<f64>,
+    /// When the decoder looked: a weight for each of `times`, summing to one.
+    pub attention: Vec<f32>,
+}
+
+impl Evidence {
+    pub(super) fn of(weights: impl Iterator<Item = (Duration, f32)>) -> Self {
+        let (times, weights): (_, Vec<f32>) = weights.map(|(at, weight)| (time::seconds(at), weight)).unzip();
+        let total: f32 = weights.iter().sum();
+        let attention = weights.iter().map(|weight| weight / total).collect();
+        if total > 0.0 { Self { share: 0.0, times, attention } } else { Self::default() }
+    }
+
+    /// Turns each channel's fall in log-odds into its share.
+    pub(super) fn share_out(channels: &mut [Self; 3], falls: [f32; 3]) {
+        // The floor shares a sign equally when no one channel is needed for it.
+        let counted =
+            [0, 1, 2].map(|index| if channels[index].times.is_empty() { 0.0 } else { falls[index].max(1e-4) });
+        let total = counted.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        for (evidence, fall) in channels.iter_mut().zip(counted) {
+            evidence.share = fall / total;
+        }
+    }
+}
+
+mod by_channel {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Evidence;
+
+    #[derive(Serialize, Deserialize)]
+    struct Named<T> {
+        hand: T,
+        mouth: T,
+        pose: T,
+    }
+
+    pub(super) fn serialize<S: Serializer>(
+        [hand, mouth, pose]: &[Evidence; 3],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        Named { hand, mouth, pose }.serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[Evidence; 3], D::Error> {
+        Named::deserialize(deserializer).map(|Named { hand, mouth, pose }| [hand, mouth, pose])
+    }
+}

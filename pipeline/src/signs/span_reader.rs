@@ -1,0 +1,174 @@
+//! Decides, as ticks arrive, which signs are over and what they were.
+
+use std::{array, ops::Range, time::Duration};
+
+use super::{
+    Evidence, Mark, Observed, Pack, Reading, STEP, Sign, Style, Vocabulary,
+    model::{Encoded, Model},
+    spans::spans,
+    spelling::Speller,
+};
+use crate::{
+    channels::{Channel, Layout, Tick, Window},
+    inference::{InferenceError, Runtime},
+};
+
+/// A sign is final once this much has been seen after it.
+const SETTLING: Duration = Duration::from_millis(280);
+/// How much the encoder sees before the first tick that is still undecided.
+const CONTEXT: Duration = Duration::from_millis(600);
+/// Rest is final after this long, since the start of a sign looks like rest at first.
+const HINDSIGHT: Duration = Duration::from_millis(500);
+const SHORTEST_SIGN: Duration = Duration::from_millis(150);
+const LONGEST_SIGN: Duration = Duration::from_millis(3400);
+/// Heatmaps reach this far past each end of a sign.
+const HEATMAP_MARGIN: Duration = Duration::from_millis(250);
+
+pub(super) struct SpanReader {
+    model: Model,
+    speller: Speller,
+    pub(super) vocabulary: Vocabulary,
+    threshold: f32,
+    /// The hand channel's, whose ticks carry the tags.
+    tick: Duration,
+    style: Style,
+    with_shares: bool,
+    window: Window,
+    settled: Duration,
+    /// Whether `settled` is the end of a sign.
+    after_sign: bool,
+    /// No sign can become final before this, so the encoder need not run.
+    next_look: Duration,
+    provisional: Option<Sign>,
+    pub(super) last_embedding: Option<Vec<f32>>,
+}
+
+impl SpanReader {
+    pub(super) fn new(runtime: &Runtime, pack: &Pack, layouts: [Layout; 3]) -> Result<Self, InferenceError> {
+        let hand = &layouts[Channel::Hand as usize];
+        Ok(Self {
+            tick: Duration::from_secs(1) / hand.rate,
+            speller: Speller::load(runtime, hand.clone(), pack.threshold)?,
+            model: Model::load(runtime, pack, layouts)?,
+            vocabulary: pack.vocabulary.clone(),
+            threshold: pack.threshold,
+            style: Style::Recording,
+            with_shares: true,
+            window: Window::default(),
+            settled: Duration::ZERO,
+            after_sign: false,
+            next_look: Duration::ZERO,
+            provisional: None,
+            last_embedding: None,
+        })
+    }
+
+    pub(super) fn reset(&mut self, style: Style, with_shares: bool) {
+        (self.style, self.with_shares, self.window, self.after_sign) = (style, with_shares, Window::default(), false);
+        (self.settled, self.next_look, self.provisional, self.last_embedding) = <_>::default();
+        self.speller.reset();
+    }
+
+    pub(super) fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Reading, InferenceError> {
+        let spells = self.vocabulary.allows_spelling();
+        if spells {
+            self.speller.watch(&ticks[Channel::Hand as usize])?;
+        }
+        self.window.extend(ticks);
+        let reading = match self.style {
+            Style::Isolated if is_last => {
+                let sign = self.isolated()?.map(|sign| if spells { self.speller.rival_of(sign) } else { sign });
+                return Ok(Reading { finished: sign.into_iter().collect(), ..Reading::default() });
+            }
+            Style::Isolated => return Ok(Reading::default()),
+            Style::Live | Style::Recording => self.running(is_last)?,
+        };
+        Ok(self.speller.merge(reading, self.window.now(), self.style == Style::Live, is_last))
+    }
+
+    fn running(&mut self, is_last: bool) -> Result<Reading, InferenceError> {
+        let (now, mut finished) = (self.window.now(), Vec::new());
+        if now < self.next_look && !is_last {
+            return Ok(Reading { finished, provisional: self.provisional.clone(), settled: self.settled });
+        }
+        self.window.keep(self.settled.saturating_sub(CONTEXT)..Duration::MAX);
+        let first = self.window.of(Channel::Hand).iter().take_while(|tick| tick.time < self.settled).count();
+        // A sign that has not ended yet needs more than two steps to end and settle.
+        (self.provisional, self.next_look) = (None, now + 2 * STEP);
+        let mut undecided = now;
+        // With no hand in view there is no sign, and no need for a network to say so.
+        if self.window.in_view(Channel::Hand, &(self.settled..Duration::MAX)).next().is_some() {
+            let encoded = self.model.encode(&self.window, None)?;
+            for span in spans(encoded.tags.get(first..).unwrap_or_default(), self.after_sign) {
+                let times = self.times_of(first + span.ticks.start..first + span.ticks.end);
+                let length = times.end.saturating_sub(times.start);
+                let is_sign = length >= SHORTEST_SIGN && self.window.in_view(Channel::Hand, &times).next().is_some();
+                if !(is_last || now >= times.end + SETTLING || length >= LONGEST_SIGN) {
+                    if is_sign && span.is_ending && self.style == Style::Live {
+                        self.provisional = Some(self.name(&encoded, &times, false)?);
+                    }
+                    (undecided, self.next_look) = (times.start, self.next_look.min(times.end + SETTLING));
+                    break;
+                }
+                if is_sign {
+                    let sign = self.name(&encoded, &times, true)?;
+                    let has_moved = || self.window.hands_moved(&(times.start.saturating_sub(CONTEXT)..times.end));
+                    finished.extend((sign.word.is_some() || has_moved()).then_some(sign));
+                }
+                (self.settled, self.after_sign) = (times.end, true);
+            }
+        }
+        if undecided > self.settled + HINDSIGHT {
+            (self.settled, self.after_sign) = (undecided.saturating_sub(HINDSIGHT), false);
+        }
+        Ok(Reading { finished, provisional: self.provisional.clone(), settled: self.settled })
+    }
+
+    fn isolated(&mut self) -> Result<Option<Sign>, InferenceError> {
+        let Some(seen) = self.window.seen(Channel::Hand).or_else(|| self.window.seen(Channel::Pose)) else {
+            return Ok(None);
+        };
+        self.window.keep(seen.start.saturating_sub(CONTEXT)..seen.end + CONTEXT);
+        let encoded = self.model.encode(&self.window, None)?;
+        // It is all one sign, even where it has two parts; but not a twitch long before or after.
+        let found = spans(&encoded.tags, false);
+        let longest = found.iter().map(|span| span.ticks.len()).max().unwrap_or(0);
+        let parts: Vec<_> = found.iter().filter(|span| span.ticks.len() * 3 >= longest).collect();
+        let times = parts.first().zip(parts.last()).map_or(seen, |(a, b)| self.times_of(a.ticks.start..b.ticks.end));
+        self.name(&encoded, &times, true).map(Some)
+    }
+
+    fn name(&mut self, encoded: &Encoded, span: &Range<Duration>, is_final: bool) -> Result<Sign, InferenceError> {
+        let decoded = self.model.decode(encoded, span)?;
+        let logits = self.vocabulary.logits(&decoded);
+        let ranking = self.vocabulary.rank(&logits);
+        let around = span.start.saturating_sub(HEATMAP_MARGIN)..span.end + HEATMAP_MARGIN;
+        let mut channels: [Evidence; 3] = array::from_fn(|index| {
+            let ticks = self.window.in_view(Channel::ALL[index], &around);
+            Evidence::of(ticks.filter_map(|(tick, time, _)| Some((time, *decoded.attention[index].get(tick)?))))
+        });
+        if is_final && self.with_shares {
+            let mut falls = [self.vocabulary.log_odds(&logits, ranking.best); 3];
+            for channel in Channel::ALL.into_iter().filter(|&channel| !channels[channel as usize].times.is_empty()) {
+                let without = self.model.encode(&self.window, Some(channel))?;
+                let logits = self.vocabulary.logits(&self.model.decode(&without, span)?);
+                falls[channel as usize] -= self.vocabulary.log_odds(&logits, ranking.best);
+            }
+            Evidence::share_out(&mut channels, falls);
+        }
+        self.last_embedding = decoded.embedding;
+
+        let (marks, observed) = (Mark::during(&self.window, span), Observed::during(&self.window, span));
+        let sign = Sign { channels, marks, observed, ..Sign::during(span, self.window.now()) };
+        Ok(ranking.name(sign, if self.style == Style::Isolated { 0.0 } else { self.threshold }))
+    }
+
+    /// A boundary lies midway between two of the hand channel's ticks.
+    fn times_of(&self, ticks: Range<usize>) -> Range<Duration> {
+        let before = |index| {
+            let tick = self.window.of(Channel::Hand).get(index);
+            tick.map_or(self.window.now(), |tick: &Tick| tick.time.saturating_sub(self.tick / 2))
+        };
+        before(ticks.start)..before(ticks.end)
+    }
+}

@@ -1,0 +1,86 @@
+//! Which person is the signer: finding them, and keeping to them when others are in the picture.
+
+use std::time::Duration;
+
+use glam::Vec2;
+
+use super::{
+    LastRun,
+    body::{self, BodyNetworks},
+    crop::Crop,
+};
+use crate::{
+    inference::InferenceError,
+    landmarks::{Body, joint},
+    source::Frame,
+};
+
+const DETECT_PERIOD: Duration = Duration::from_millis(190);
+/// How long a lost signer's place is kept for them.
+const MEMORY: Duration = Duration::from_secs(3);
+/// A point is on a person, or beside them, within this many shoulder widths of the chin: across, and up or down.
+const REACH: Vec2 = Vec2::new(1.2, 2.5);
+
+#[derive(Default)]
+pub(super) struct Signer {
+    /// Where the body was last seen, and when.
+    place: Option<(Crop, Duration)>,
+    /// Where the chin was last, in fractions of the frame, if the user has said who signs.
+    chosen: Option<Vec2>,
+    /// When the detector last looked, and how many times it has.
+    detected: LastRun,
+    looks: usize,
+}
+
+impl Signer {
+    pub(super) fn at(point: Vec2) -> Self {
+        Self { chosen: Some(point), ..Self::default() }
+    }
+
+    pub(super) fn forget_place(&mut self) {
+        self.place = None;
+    }
+
+    /// `is_following` says that the body was found the last time.
+    pub(super) fn follow(
+        &mut self,
+        networks: &mut BodyNetworks,
+        frame: &Frame,
+        is_following: bool,
+    ) -> Result<Option<Body>, InferenceError> {
+        let place = self.place.filter(|&(_, seen)| frame.time.abs_diff(seen) < MEMORY).map(|(crop, _)| crop);
+        let mut found = place.filter(|_| is_following).map(|crop| networks.find(frame, crop)).transpose()?.flatten();
+        let size = frame.size.as_vec2();
+        if found.is_none() && self.detected.due(frame.time, DETECT_PERIOD) {
+            let chosen = self.chosen.map(|point| point * size);
+            // The chin is about a quarter of a body's crop above its middle.
+            let near = chosen.or(place.map(|crop| crop.centre + crop.up * crop.side / 4.0));
+            // Besides the whole, there is a closer look: where the signer is expected, or else at each tile in turn.
+            let tile = body::tile(frame, self.looks);
+            let closer =
+                near.filter(|_| chosen.is_some() || is_following).map_or(tile, |centre| Crop { centre, ..tile });
+            for part in if chosen.is_some() { [closer, body::whole(frame)] } else { [body::whole(frame), closer] } {
+                let crop = networks.detect(frame, part, near)?;
+                found = crop.map(|crop| networks.find(frame, crop)).transpose()?.flatten();
+                found.take_if(|found| chosen.is_some_and(|point| !is_at(&found.body, point)));
+                if found.is_some() {
+                    break;
+                }
+            }
+            self.looks += 1;
+        }
+        Ok(found.map(|found| {
+            (self.place, self.chosen) = (Some((found.next, frame.time)), self.chosen.map(|_| chin(&found.body) / size));
+            found.body
+        }))
+    }
+}
+
+fn chin(body: &Body) -> Vec2 {
+    let [left, right] = joint::SHOULDER.map(|index| body.points[index]);
+    left.midpoint(right).midpoint(body.points[joint::NOSE]).truncate()
+}
+
+fn is_at(body: &Body, point: Vec2) -> bool {
+    ((point - chin(body)).abs() / body.shoulder_width()).cmple(REACH).all()
+}

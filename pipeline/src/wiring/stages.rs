@@ -1,0 +1,180 @@
+//! Joins the stages with threads and bounded queues.
+//!
+//! A stage stops when the queue before it ends or the one after it closes, so both the end of a source and
+//! a request to stop travel through the whole line.
+
+use std::{
+    array,
+    ops::ControlFlow,
+    sync::atomic::{AtomicBool, Ordering},
+    thread::{self, Scope, ScopedJoinHandle},
+    time::Duration,
+};
+
+use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
+
+use super::{Controls, Error, Event, Follower, Pipeline};
+use crate::{
+    captions::{Captioner, Update},
+    channels::{Channel, Extractor, Tick},
+    landmarks::Landmarks,
+    signs::{Reading, STEP, SignReader},
+    source::{Moment, Source},
+};
+
+/// Pictures are large, so few wait. Landmarks and ticks are small, and a second of them rides out the
+/// moments when the sign model works hardest.
+const PICTURES: usize = 2;
+const SMALL_ITEMS: usize = 32;
+
+pub(super) fn run(
+    Pipeline { follower, extractors, reader, controls }: &mut Pipeline,
+    source: Box<dyn Source>,
+    longest: Duration,
+    on_event: impl FnMut(Event) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    let controls = &*controls;
+    let stopped = &AtomicBool::new(false);
+    thread::scope(|scope| {
+        let (send_event, events) = bounded(PICTURES);
+        let (send_moment, moments) = bounded(if source.is_live() { 1 } else { PICTURES });
+        let far_end = source.is_live().then(|| moments.clone());
+        let mut stages = Vec::new();
+        let (mut to_channels, mut from_channels) = (Vec::new(), Vec::new());
+        for (extractor, channel) in extractors.iter_mut().zip(Channel::ALL) {
+            let ((send_landmarks, landmarks), (send_tick, ticks)) = (bounded(SMALL_ITEMS), bounded(SMALL_ITEMS));
+            stages.push(spawn(scope, channel.name(), move || extract(extractor, &landmarks, &send_tick))?);
+            to_channels.push(send_landmarks);
+            from_channels.push(ticks);
+        }
+        let (send_frame, (send_reading, readings)) = (send_event.clone(), bounded(SMALL_ITEMS));
+        stages.push(spawn(scope, "signs", move || read_signs(reader, controls, &from_channels, &send_reading))?);
+        stages.push(spawn(scope, "captions", move || caption(controls, &readings, &send_event))?);
+        stages.push(spawn(scope, "tracking", move || {
+            let result = track(follower, controls, &moments, &to_channels, &send_frame);
+            stopped.store(true, Ordering::Relaxed);
+            result
+        })?);
+        stages.push(spawn(scope, "source", move || supply(source, longest, &send_moment, far_end.as_ref(), stopped))?);
+
+        let _ = events.into_iter().try_for_each(on_event);
+        stages.into_iter().try_for_each(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+fn spawn<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    name: &str,
+    stage: impl FnOnce() -> Result<(), Error> + Send + 'scope,
+) -> Result<ScopedJoinHandle<'scope, Result<(), Error>>, Error> {
+    thread::Builder::new().name(name.to_owned()).spawn_scoped(scope, stage).map_err(Error::Thread)
+}
+
+/// `stale` is the far end of the queue, for a live source.
+fn supply(
+    source: Box<dyn Source>,
+    longest: Duration,
+    moments: &Sender<Moment>,
+    stale: Option<&Receiver<Moment>>,
+    stopped: &AtomicBool,
+) -> Result<(), Error> {
+    for moment in source {
+        let mut moment = moment?;
+        if moment.time() > longest {
+            return Err(Error::NotOneSign);
+        }
+        // A late frame is worth less than the next one, so live capture keeps only the newest.
+        if let Some(stale) = stale {
+            match moments.try_send(moment) {
+                Err(TrySendError::Full(unsent)) => moment = unsent,
+                _ if stopped.load(Ordering::Relaxed) => break,
+                _ => continue,
+            }
+            stale.try_recv().ok();
+        }
+        if stopped.load(Ordering::Relaxed) || moments.send(moment).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn track(
+    follower: &mut Follower,
+    controls: &Controls,
+    moments: &Receiver<Moment>,
+    channels: &[Sender<Landmarks>],
+    events: &Sender<Event>,
+) -> Result<(), Error> {
+    for moment in moments {
+        let (frame, landmarks) = follower.follow(moment, controls)?;
+        let nobody = controls.is_paused().then(|| Landmarks { time: landmarks.time, ..Landmarks::default() });
+        if channels.iter().any(|channel| channel.send(nobody.as_ref().unwrap_or(&landmarks).clone()).is_err())
+            || events.send(Event::Frame(frame, landmarks)).is_err()
+        {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn extract(extractor: &mut Extractor, landmarks: &Receiver<Landmarks>, ticks: &Sender<Tick>) -> Result<(), Error> {
+    for landmarks in landmarks {
+        for tick in extractor.extract(&landmarks) {
+            if ticks.send(tick?).is_err() {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Steps by the source's time, and waits at each step for every channel to reach it. So the result never
+/// depends on which thread ran first.
+fn read_signs(
+    reader: &mut SignReader,
+    controls: &Controls,
+    channels: &[Receiver<Tick>],
+    readings: &Sender<(Reading, bool)>,
+) -> Result<(), Error> {
+    let (mut next, mut now) = ([Duration::ZERO; 3], Duration::ZERO);
+    loop {
+        now += STEP;
+        let mut is_last = false;
+        let ticks = array::from_fn(|channel| {
+            let mut ticks = Vec::new();
+            while next[channel] <= now {
+                let Ok(tick) = channels[channel].recv() else {
+                    is_last = true;
+                    break;
+                };
+                next[channel] = tick.next;
+                ticks.push(tick);
+            }
+            ticks
+        });
+        if let Some(vocabulary) = controls.take_vocabulary() {
+            reader.set_vocabulary(vocabulary);
+        }
+        if readings.send((reader.read(ticks, is_last)?, is_last)).is_err() || is_last {
+            return Ok(());
+        }
+    }
+}
+
+fn caption(controls: &Controls, readings: &Receiver<(Reading, bool)>, events: &Sender<Event>) -> Result<(), Error> {
+    let (mut captioner, mut shown) = (Captioner::default(), Update::default());
+    for (reading, is_last) in readings {
+        let mut update = captioner.caption(reading, is_last);
+        for caption in &mut update.finished {
+            caption.write(controls.translator(), &controls.languages())?;
+        }
+        if update != shown {
+            shown = Update { finished: Vec::new(), ..update.clone() };
+            if events.send(Event::Captions(update)).is_err() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}

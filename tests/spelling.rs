@@ -1,0 +1,63 @@
+//! Fingerspelling, joined from single letters by a signer whom no model has learned from.
+
+use glam::Vec3;
+use polysign_pipeline::landmarks::Landmarks;
+use tempfile::tempdir;
+
+use crate::support::{Run, corpus, demo_between, landmarks_of, polysign, retimed, signs, words, write_pose};
+
+/// The demo's signer spells at three letters a second with that signer's hand shapes. A doubled letter slides.
+fn spelled(word: &str, side: usize) -> Option<Vec<Landmarks>> {
+    let (folder, rest) = (corpus()?.join("letters/moving"), demo_between(0.0, 0.1).remove(0));
+    let body = rest.body.as_ref()?;
+    let (neck, width) = (body.points[11].midpoint(body.points[12]), body.shoulder_width());
+    let (mirror, mut shapes, mut outward) = (Vec3::new(if side == 1 { 1.0 } else { -1.0 }, 1.0, 1.0), Vec::new(), 0.0);
+    for (index, letter) in word.char_indices() {
+        let frames = landmarks_of(folder.join(format!("{letter}.pose")));
+        let hand = frames[frames.len() / 2].hands.into_iter().flatten().min_by(|a, b| a[0].y.total_cmp(&b[0].y))?;
+        outward += if word[..index].ends_with(letter) { 0.14 } else { 0.0 };
+        let place =
+            |point: Vec3| (point - hand[0]) / hand[0].distance(hand[9]) * 0.26 + Vec3::new(-0.5 - outward, 0.15, 0.0);
+        shapes.push(hand.map(|point| neck + place(point) * mirror * width));
+    }
+    let frames = (0..8 * shapes.len() + 4).map(|frame| {
+        let (index, phase) = ((frame / 8).min(shapes.len() - 1), (frame % 8) as f32);
+        let (from, to, mut hands) = (shapes[index], shapes[(index + 1).min(shapes.len() - 1)], [None; 2]);
+        hands[side] = Some(std::array::from_fn(|joint| from[joint].lerp(to[joint], ((phase - 4.0) / 4.0).max(0.0))));
+        Landmarks { hands, ..rest.clone() }
+    });
+    Some(frames.collect())
+}
+
+#[test]
+fn a_name_is_read_among_signs_from_either_hand_and_never_made_a_common_word() {
+    let folder = tempdir().unwrap();
+    for (word, side, name) in [("bella", 1, "Bella"), ("bella", 0, "Bella"), ("helpo", 1, "Helpo")] {
+        let Some(letters) = spelled(word, side) else { return };
+        let frames = [demo_between(6.0, 8.9), letters, demo_between(4.6, 6.2)].concat();
+        let file = write_pose(folder.path().join(format!("{word}{side}.pose")), retimed(frames, 24));
+        let result = &polysign("translate").arg(&file).json()[0];
+        assert_eq!(words(result), ["man", "need", name]);
+        assert_eq!(signs(result)[2]["kind"], "spelled");
+        assert!(
+            result["captions"][0]["text"].as_str().unwrap().ends_with(&format!(" {name}.")),
+            "{}",
+            result["captions"][0]["text"]
+        );
+    }
+}
+
+#[test]
+fn the_moving_letters_are_read_within_a_word() {
+    let (Some(data), folder) = (corpus(), tempdir().unwrap()) else { return };
+    // The middle of each letter's own recording, with its real movement.
+    let letter = |(letter, from, to): (char, f32, f32)| {
+        let frames = landmarks_of(data.join(format!("letters/moving/{letter}.pose")));
+        frames[(from * frames.len() as f32) as usize..(to * frames.len() as f32) as usize].to_vec()
+    };
+    let frames = [('j', 0.15, 0.85), ('a', 0.4, 0.7), ('z', 0.0, 0.65), ('e', 0.4, 0.7), ('l', 0.4, 0.8)]
+        .into_iter()
+        .flat_map(letter);
+    let result = &polysign("translate").arg(write_pose(folder.path().join("name.pose"), retimed(frames, 25))).json()[0];
+    assert_eq!(words(result), ["Jazel"]);
+}
