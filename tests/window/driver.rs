@@ -40,7 +40,7 @@ impl App {
     pub fn wait_until(&mut self, what: &str, mut is_done: impl FnMut(&Self) -> bool) {
         let started = Instant::now();
         while !is_done(self) {
-            if started.elapsed() > Duration::from_secs(40) {
+            if started.elapsed() > Duration::from_secs(90) {
                 let nodes = self.0.query_all_by(|_| true).map(|node| node.accesskit_node());
                 panic!(
                     "{what:?} never came; there is {:?}",

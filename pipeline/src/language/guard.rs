@@ -6,6 +6,7 @@ use super::{Language, lexicon::Lexicon};
 
 /// Signs that a sentence may turn into a tense.
 const TENSES: [&str; 3] = ["finish", "done", "future"];
+const WEATHER: [&str; 5] = ["rain", "snow", "cool", "warm", "wind"];
 const CLOSING_MARKS: [char; 4] = ['.', '?', '!', '।'];
 
 /// What some signs allow an English sentence to say.
@@ -85,7 +86,8 @@ impl<'a> Meaning<'a> {
         let free = self.free();
         let asks = self.has_brows || self.all_words().any(|word| self.lexicon.question_words.contains(word));
         unused.iter().flatten().all(|word| free.contains(word))
-            && !stands_for_a_thing(&said)
+            && !self.stands_for_a_thing(&said, &places)
+            && !self.hides_a_verb(&said, &places)
             && self.keeps_roles(&places)
             && sentence.ends_with(CLOSING_MARKS)
             && if sentence.contains('?') { asks } else { !self.has_brows }
@@ -95,6 +97,30 @@ impl<'a> Meaning<'a> {
         let auxiliaries = self.lexicon.licensed.get(TENSES[0]).into_iter().flatten();
         let forms = self.all_words().filter_map(|word| self.lexicon.forms.get(word)).flat_map(|forms| &forms.past);
         auxiliaries.chain(forms).any(|past| said.contains(past))
+    }
+
+    fn may_be_verb(&self, sign: &str) -> bool {
+        self.lexicon.forms.get(sign).is_some_and(|forms| !forms.past.is_empty())
+    }
+
+    /// "It" may be the empty subject of "it is cold", but not an object, nor what does or undergoes something: nobody
+    /// signed that.
+    fn stands_for_a_thing(&self, said: &[String], places: &[(&str, usize)]) -> bool {
+        (0..said.len()).filter(|&place| said[place] == "it" && places.iter().all(|own| own.1 != place)).any(|place| {
+            let beside = &said[place.saturating_sub(1)..said.len().min(place + 2)];
+            let is_subject = place == 0 || beside.iter().any(|word| is_copula(word) || word == "will");
+            let next = places.iter().filter(|own| own.1 > place).min_by_key(|own| own.1);
+            !is_subject || next.is_some_and(|(sign, _)| self.may_be_verb(sign) && !WEATHER.contains(sign))
+        })
+    }
+
+    /// Whether a sign that may be the verb between two others has become half of a compound, as in "is a bite man".
+    fn hides_a_verb(&self, said: &[String], places: &[(&str, usize)]) -> bool {
+        places.windows(3).any(|three| {
+            let [(_, subject), (sign, place), (_, object)] = [three[0], three[1], three[2]];
+            let is_compound = place == subject + 3 && object == place + 1;
+            is_compound && is_copula(&said[subject + 1]) && self.may_be_verb(sign) && !said[place].ends_with("ing")
+        })
     }
 
     /// Who does what to whom: people and names keep their order, and no three other words are turned round.
@@ -118,16 +144,8 @@ impl<'a> Meaning<'a> {
     }
 }
 
-/// "It" may be the empty subject of "it is cold", but not an object, nor what is doing something: nobody signed that.
-fn stands_for_a_thing(said: &[String]) -> bool {
-    let is_doing = said.iter().any(|word| {
-        word.ends_with("ing") && !["raining", "snowing"].contains(&word.as_str()) && !word.ends_with("thing")
-    });
-    let is_subject = |place: usize| {
-        let beside = &said[place.saturating_sub(1)..said.len().min(place + 2)];
-        place == 0 || beside.iter().any(|word| ["is", "was", "will"].contains(&word.as_str()))
-    };
-    said.iter().enumerate().any(|(place, word)| word == "it" && (is_doing || !is_subject(place)))
+fn is_copula(word: &str) -> bool {
+    ["am", "is", "are", "was", "were"].contains(&word)
 }
 
 /// Whether a translation of a guarded English sentence has a word for each of its content words, and no other.
@@ -179,6 +197,8 @@ mod tests {
             ("i want coffee", "i want coffee.", "i want more coffee."),
             ("you help me", "you help me.", "i help you."),
             ("dog bite man", "the dog bites the man.", "the man bites the dog."),
+            ("dog bite man", "a dog is biting a man.", "the dog is a bite man."),
+            ("finish cook now", "finished cooking now.", "it was cooked now."),
             ("i go store", "i go to the store.", "i went to the store."),
             ("i finish eat i", "i ate.", "i eat."),
             ("tomorrow ① come", "① will come tomorrow.", "① will come."),

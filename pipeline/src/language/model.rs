@@ -21,10 +21,10 @@ use crate::{
 const SEARCH: Search = Search { beams: 4, length_penalty: 1.0 };
 /// The guard refuses more of what is proposed for signs, so more is proposed.
 const WIDE_SEARCH: Search = Search { beams: 6, ..SEARCH };
-/// In log-probability: how much less likely than the best a translation may be; and what each word costs a sentence
+/// In log-probability: how much less likely than the best a proposal may be; and what each added word costs a sentence
 /// made from signs, so that it adds as little as it can.
 const MOST_DOUBT: f32 = 2.0;
-const WORD_COST: f32 = 0.3;
+const WORD_COST: f32 = 0.5;
 /// Below this, and this much more for each sign, the model is only guessing at a sentence.
 const LEAST_LOG_CHANCE: [f32; 2] = [-3.5, -0.4];
 const COUNTS: [&str; 3] = ["three", "five", "seven"];
@@ -119,10 +119,10 @@ impl Model {
         let mut proposals = self.propose(&source, self.lexicon.signs_tag, Language::En, WIDE_SEARCH, Some(&allowed))?;
 
         let meaning = Meaning::new(&self.lexicon, glosses, is_question);
-        let least = LEAST_LOG_CHANCE[0] + LEAST_LOG_CHANCE[1] * glosses.len() as f32;
+        let least = proposals.first().map_or(0.0, |best| best.1 - MOST_DOUBT);
         proposals.retain(|(sentence, log_chance)| *log_chance >= least && meaning.is_kept_by(sentence));
         for (sentence, score) in &mut proposals {
-            *score -= WORD_COST * self.lexicon.words_of(sentence).len() as f32;
+            *score -= WORD_COST * self.lexicon.words_of(sentence).len().saturating_sub(glosses.len()) as f32;
             // "What's" may be "is" or "has" to a reader who is learning English.
             *sentence = self
                 .lexicon
@@ -130,6 +130,7 @@ impl Model {
                 .iter()
                 .fold(sentence.clone(), |text, word| text.replace(&format!("{word}'s"), &format!("{word} is")));
         }
+        proposals.retain(|(_, score)| *score >= LEAST_LOG_CHANCE[0] + LEAST_LOG_CHANCE[1] * glosses.len() as f32);
         proposals.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(proposals.into_iter().map(|(sentence, _)| sentence).collect())
     }
