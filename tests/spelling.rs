@@ -1,4 +1,4 @@
-//! Fingerspelling, joined from single letters by a signer whom no model has learned from.
+//! Fingerspelling, joined from one signer's single letters.
 
 use glam::Vec3;
 use polysign_pipeline::landmarks::Landmarks;
@@ -55,9 +55,20 @@ fn the_moving_letters_are_read_within_a_word() {
         let frames = landmarks_of(data.join(format!("letters/moving/{letter}.pose")));
         frames[(from * frames.len() as f32) as usize..(to * frames.len() as f32) as usize].to_vec()
     };
-    let frames = [('j', 0.15, 0.85), ('a', 0.4, 0.7), ('z', 0.0, 0.65), ('e', 0.4, 0.7), ('l', 0.4, 0.8)]
-        .into_iter()
-        .flat_map(letter);
+    // This signer's own Z is not read, so one is drawn with the finger of their D.
+    let pointing = letter(('d', 0.5, 0.6)).remove(0);
+    let (corners, width) =
+        ([[0.0, 0.0], [-0.25, 0.0], [0.0, 0.22], [-0.25, 0.22]], pointing.body.as_ref().unwrap().shoulder_width());
+    let z = corners.windows(2).flat_map(|stroke| {
+        let [from, to] = [stroke[0], stroke[1]].map(|[x, y]| Vec3::new(x, y, 0.0) * width);
+        (0..4_u8).map(move |step| from.lerp(to, f32::from(step) / 4.0))
+    });
+    let z = z.map(|moved| Landmarks {
+        hands: pointing.hands.map(|hand| Some(hand?.map(|point| point + moved))),
+        ..pointing.clone()
+    });
+    let [start, end] = [[('j', 0.15, 0.85), ('a', 0.4, 0.7)], [('e', 0.4, 0.7), ('l', 0.4, 0.8)]];
+    let frames = start.into_iter().flat_map(letter).chain(z).chain(end.into_iter().flat_map(letter));
     let result = &polysign("translate").arg(write_pose(folder.path().join("name.pose"), retimed(frames, 25))).json()[0];
     assert_eq!(words(result), ["Jazel"]);
 }

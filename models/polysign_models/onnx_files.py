@@ -1,6 +1,8 @@
 """Writes ONNX files, small."""
 
 import json
+import logging
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,15 +34,18 @@ def write_onnx(
 ) -> None:
     """The module takes its inputs as one list."""
     lengths = {axis: torch.export.Dim(axis) for given in inputs for axis in given.axes}
-    program = torch.onnx.export(
-        module.eval(),
-        ([given.example for given in inputs],),
-        input_names=[given.name for given in inputs],
-        output_names=outputs,
-        dynamic_shapes=[[{index: lengths[axis] for index, axis in enumerate(given.axes)} for given in inputs]],
-        opset_version=20,
-        verbose=False,
-    )
+    # The exporter remarks on its own workings, which whoever trains a pack can do nothing about.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            module.eval(),
+            ([given.example for given in inputs],),
+            input_names=[given.name for given in inputs],
+            output_names=outputs,
+            dynamic_shapes=[[{index: lengths[axis] for index, axis in enumerate(given.axes)} for given in inputs]],
+            opset_version=20,
+            verbose=False,
+        )
     assert program is not None
     model = program.model_proto
     for key, value in (properties or {}).items():

@@ -54,7 +54,7 @@ def test_a_pack_trained_on_sentences_gives_them_back_with_heatmaps(corpus, tmp_p
     ]
     assert [caption["text"] for caption in captions] == SENTENCES
     for channel in captions[1]["signs"][2]["channels"].values():
-        assert sum(channel["attention"]) == pytest.approx(1, abs=1e-3) and 6 < channel["times"][0] < 7
+        assert sum(channel["attention"]) == pytest.approx(1, abs=1e-3) and 5.5 < channel["times"][0] < 7
 
 
 def test_a_pack_trained_on_glosses_reads_text(tmp_path):

@@ -183,13 +183,13 @@ fn soak(home: &Path, video: PathBuf) {
             .sum::<usize>()
     };
     for hour in 1..=8 {
-        let (mut most, mut visits, mut had_visitor) = ([0; 3], 0, false);
+        let (mut most, mut visits, mut was_occupied) = ([0; 3], 0, false);
         while clock.load(Ordering::Relaxed) < hour * 3_600_000 {
             thread::sleep(Duration::from_millis(40));
             app.0.step();
             let has_visitor = app.shows("Mirrored picture");
-            visits += u32::from(has_visitor && !had_visitor);
-            had_visitor = has_visitor;
+            visits += u32::from(has_visitor && !was_occupied);
+            was_occupied = has_visitor;
             most = [0, 1, 2].map(|index| most[index].max([own("task").len(), own("fd").len(), children()][index]));
         }
         let status = fs::read_to_string("/proc/self/status").unwrap();

@@ -37,7 +37,7 @@ def spelled_hands(held_out: bool) -> tuple[Tensor, Tensor]:
     """Stills as right hands of an ordinary size, and their shapes."""
     names = lexicon.hand_shapes()
     found = [
-        (hands, torch.full((len(hands),), names.index(LETTER_SHAPES.get(label, label))))
+        (torch.stack(hands), torch.full((len(hands),), names.index(LETTER_SHAPES.get(label, label))))
         for person, alphabet in letters.stills().items()
         if (person in letters.HELD_OUT) == held_out
         for label, hands in sorted(alphabet.items())

@@ -21,7 +21,8 @@ FREE = {
     "en": " ".join(sorted((grammar.UNSIGNED | grammar.OPTIONAL) - {"would", "was", "were", "did", "been"})),
     "de": "der die das den dem des ein eine einen einem einer eines bin bist ist sind seid sein war warst waren wart "
     "gewesen habe hab hast hat haben habt hatte hattest hatten werde wirst wird werden werdet wurde wurden worden es "
-    "zu zum zur in im ins an am auf aus bei beim mit nach von vom für um über dass da gibt geht sich ab hin her als so man",
+    "zu zum zur in im ins an am auf aus bei beim mit nach von vom für um über dass da gibt geht sich ab hin her "
+    "als so man",
     "hi": "है हैं हूँ हूं हो था थी थे थीं होगा होगी होंगे होता होती होते होना हुआ हुई हुए का की के को ने से में पर पे तक एक "
     "कि क्या रहा रही रहे कर करना करता करती करते करो करें करने किया किए करूँगा करूंगा करेगा करेगी करेंगे करोगे कीजिए करनी गया "
     "गई गए गयी लिया ली लिए दिया दी दिए दो पास यह ये वह वो इसे उसे ही तो लगता लगती लगा लगी लग आता आती जाता जाती जा "

@@ -18,8 +18,8 @@ HELD_OUT = ("hand4", "hand5")
 LOOKALIKES = 120
 DIGIT_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
-# For each character, [stills, joint, 3].
-Alphabet = dict[str, Tensor]
+# For each character, its examples: stills, [joint, 3], or films, [frames, joint, 3].
+Alphabet = dict[str, list[Tensor]]
 
 
 def centred(hands: Tensor) -> Tensor:
@@ -36,12 +36,12 @@ def stills() -> dict[str, Alphabet]:
         # A right hand that shows B has its index finger to the viewer's right of its little finger.
         flat = own[labels == "b"]
         own[..., 0] *= np.sign(np.median(flat[:, 5, 0] - flat[:, 17, 0]))
-        people[str(person)] = {label: centred(torch.tensor(own[labels == label])) for label in set(labels)}
+        people[str(person)] = {label: list(centred(torch.tensor(own[labels == label]))) for label in set(labels)}
     return people
 
 
 def is_character(word: str) -> bool:
-    """Whether a word of WLASL is one letter or digit, and so no example of what is not spelling. Its "i" is the pronoun."""
+    """Whether a word of WLASL is one letter or digit, and so is spelling. Its "i" is the pronoun."""
     return word in DIGIT_WORDS or (len(word) == 1 and word != "i")
 
 
@@ -55,10 +55,28 @@ def from_signs(corpus: Corpus, people: list[Alphabet]) -> Alphabet:
     hands = layout.hands_of(corpus.sampler().at(rows, seconds, layout.HANDS))[:, :, 1].flatten(0, 1)
     hands = centred(hands[~hands.isnan().any(-1).any(-1)])
     names = [letter for letter in string.ascii_lowercase if letter not in "jz"]
-    means = torch.stack([unit(layout.bones_of(person[name])).mean(0) for name in names for person in people])
+    means = torch.stack(
+        [unit(layout.bones_of(torch.stack(person[name]))).mean(0) for name in names for person in people]
+    )
     apart = torch.cdist(unit(layout.bones_of(hands)).flatten(1), means.flatten(1)).unflatten(1, (len(names), -1))
     distance, nearest = apart.amin(2).min(1)
     found = {
         name: hands[nearest == at][distance[nearest == at].argsort()[:LOOKALIKES]] for at, name in enumerate(names)
     }
-    return {name: own for name, own in found.items() if len(own)}
+    return {name: list(own) for name, own in found.items() if len(own)}
+
+
+def films(corpus: Corpus) -> Alphabet:
+    """The right hand in WLASL's own letters, at the hand channel's rate, from where the wrist mostly is."""
+    clips, takes = tables.clips(), corpus.takes[training_rows(corpus.takes)]
+    names = clips[clips["sign"].map(is_character) & (clips["sign"].str.len() == 1)].set_index("recording")["sign"]
+    found: Alphabet = {}
+    takes = takes.assign(letter=takes["recording"].map(names[~names.index.duplicated()])).dropna(subset="letter")
+    for take, name, start, end in takes[["letter", "start", "end"]].itertuples():
+        seconds = torch.arange(start, end, 1 / layout.RATES["hand"])
+        hand = layout.hands_of(corpus.sampler().at(torch.tensor(take), seconds, layout.HANDS))[:, 1]
+        if len(hand) >= 4 and not hand.isnan().any():
+            # The hand is still arriving at the start, and leaving at the end.
+            hand = hand[len(hand) // 8 : len(hand) - len(hand) // 8]
+            found.setdefault(name, []).append(hand - hand[:, :1].median(0).values)
+    return found

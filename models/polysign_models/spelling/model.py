@@ -29,7 +29,7 @@ class Speller(nn.Module):
         self.classes = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, FIRST_CHARACTER + 1 + len(CHARACTERS)))
 
     def read(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """From [hands, ticks, features] to the classes' log-probabilities, and the characters' logits by shape alone."""
+        """From [hands, ticks, features] to the classes' log-probabilities, and characters' logits by shape alone."""
         shapes = self.shapes(features[..., PLACE:]).float()
         in_view = features.abs().sum(-1, keepdim=True).sign()
 

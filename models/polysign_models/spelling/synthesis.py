@@ -29,7 +29,13 @@ def held(character: str, alphabet: Alphabet, random: Generator) -> Tensor:
     def still(name: str) -> Tensor:
         return alphabet[name][random.integers(len(alphabet[name]))]
 
-    size = random.uniform(0.08, 0.32)
+    def with_rest(poses: Tensor) -> Tensor:
+        return torch.cat([poses, poses[-1].expand(int(random.choice([0, 0, 1, 2, 3])), -1, -1)])
+
+    example, size = still(character), random.uniform(0.08, 0.32)
+    if example.ndim == 3:
+        count = len(example) if character == "j" else min(len(example), int(random.integers(2, 9)))
+        return example[random.integers(len(example) - count + 1) :][:count]
     if character == "j":
         # The little finger dips and draws a hook, as the forearm turns the palm inward.
         turn = torch.tensor([0, 0.1, 0.7, 1])[:, None] * torch.tensor([0, -random.uniform(1, 3), 0])
@@ -40,14 +46,15 @@ def held(character: str, alphabet: Alphabet, random: Generator) -> Tensor:
         poses = turned(turned(still("i").expand(4, -1, -1), turn), dip)
         if random.random() < 0.3:
             poses = still("j").expand(4, -1, -1)
-        return poses + path[:, None]
+        return with_rest(poses + path[:, None])
     if character == "z":
         # The index finger draws it, partly by the arm and partly by the wrist.
         path = torch.tensor([[0.3, -0.2, 0], [-0.7, -0.2, 0], [0.3, 0.7, 0], [-0.7, 0.7, 0]])
-        across, down = path[:, 0] * random.uniform(0, 1), path[:, 1] * random.uniform(0, 1.4)
+        across, down = path[:, 0] * random.uniform(0, 1), path[:, 1] * random.uniform(0, 1.9)
         finger = still("z" if random.random() < 0.5 or "1" not in alphabet else "1").expand(4, -1, -1)
-        return turned(finger, torch.stack([down, -0.5 * across, across], -1)) + size * path[:, None]
-    return still(character).expand(2, -1, -1)
+        down = down + random.uniform(0, 0.8)
+        return with_rest(turned(finger, torch.stack([down, -0.5 * across, across], -1)) + size * path[:, None])
+    return example.expand(2, -1, -1)
 
 
 def spell(word: str, alphabets: list[Alphabet], rate: float, random: Generator, fps: float) -> Spelled:
@@ -59,7 +66,7 @@ def spell(word: str, alphabets: list[Alphabet], rate: float, random: Generator, 
     now, place, moving_share = 0.0, torch.zeros(3), random.uniform(0.15, 0.55)
     for index, character in enumerate(word):
         shape = held(character, next(each for each in alphabets if character in each), random)
-        length = random.uniform(0.8, 1.25) / rate * (random.uniform(1, 2) if character in "jz" else 1)
+        length = random.uniform(0.8, 1.25) / rate * (random.uniform(1, 2.5) if character in "jz" else 1)
         if index:
             passing = max(min(moving_share / rate, 0.3), 0.04)
             if character == word[index - 1] and character not in "jz":

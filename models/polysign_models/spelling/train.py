@@ -31,15 +31,45 @@ RATE = layout.RATES["hand"]
 UNLABELLED = -100
 
 
-def random_word(people: list[Alphabet], others: Alphabet, random: Generator) -> Spelled:
-    choices = list(CHARACTERS[26:] if random.random() < 0.2 else CHARACTERS[:26] + "aeimnorstu")
+def tremor(films: Alphabet, frames: int, random: Generator) -> Tensor:
+    """How a real hand, and a tracker's view of it, wavers while it holds a letter: [frames, joint, 3]."""
+    own = films[random.choice(sorted(set(films) - {"j"}))]
+    film = own[random.integers(len(own))]
+    there_and_back = torch.cat([film, film.flip(0)]) - film.median(0).values
+    return there_and_back[(torch.arange(frames) + int(random.integers(99))) % len(there_and_back)]
+
+
+def in_another_style(alphabet: Alphabet, word: str, random: Generator) -> Alphabet:
+    """One still of each character that a word needs, as someone else might make it."""
+
+    def still(name: str) -> Tensor:
+        return alphabet[name][random.integers(len(alphabet[name]))]
+
+    def styled(name: str) -> Tensor:
+        # A finger that points at the camera looks bent, and some people hardly spread two fingers.
+        hand = still(str(random.choice([own for own in "zzdx" if own in alphabet])) if name == "z" else name)
+        if name in "vk" and "u" in alphabet:
+            hand = hand.lerp(still("u"), max(random.uniform(-0.5, 0.45), 0))
+        return augment.turned(hand, torch.tensor([0, random.normal(0, 0.55 if name == "x" else 0.2), 0]).float())
+
+    return {name: [styled(name)] for name in sorted({*word, "c", "i", "1"} & set(alphabet))}
+
+
+def random_word(people: list[Alphabet], others: Alphabet, films: Alphabet, random: Generator) -> Spelled:
+    choices = list(CHARACTERS[26:] if random.random() < 0.2 else CHARACTERS[:26] + "aeijmnorstuz")
     word, length = "", random.choice([1, 1, 2, 3, 4, 4, 5, 5, 6, 7, 8, 10])
     while len(word) < length:
         word += str(random.choice(choices)) * (2 if random.random() < 0.1 else 1)
     alphabets = [people[index] for index in random.permutation(len(people))]
     if random.random() < 0.3:
         alphabets.insert(0, others)
-    return spell(word, alphabets, float(np.exp(random.uniform(np.log(1.3), np.log(5.5)))), random, RATE)
+    alphabets = [in_another_style(alphabet, word, random) for alphabet in alphabets]
+    is_filmed = random.random() < 0.25
+    rate = float(np.exp(random.uniform(np.log(1.3), np.log(5.5))))
+    spelled = spell(word, [films] * is_filmed + alphabets, rate, random, RATE)
+    if not is_filmed:
+        spelled.hands += max(random.uniform(-0.4, 0.8), 0) * tremor(films, len(spelled.hands), random)
+    return spelled
 
 
 def set_into(body: Tensor, word: Spelled, random: Generator) -> Tensor:
@@ -74,8 +104,8 @@ def train(run: Run) -> None:
     materials, random, model = Materials.load("cpu"), np.random.default_rng(run.seed), Speller(run.dropout)
     corpus, takes = materials.corpus, materials.corpus.takes
     people = [alphabet for person, alphabet in letters.stills().items() if person not in letters.HELD_OUT]
-    others = letters.from_signs(corpus, people)
-    words = [random_word(people, others, random) for _ in range(WORDS)]
+    others, films = letters.from_signs(corpus, people), letters.films(corpus)
+    words = [random_word(people, others, films, random) for _ in range(WORDS)]
     characters = tables.clips().loc[tables.clips()["sign"].map(letters.is_character), "recording"]
     usable = training_rows(takes) & ~takes["recording"].isin(characters).to_numpy()
     stitcher = Stitcher(corpus, materials.lexicon.signs_of(takes["recording"]).argmax(1).numpy(), usable)

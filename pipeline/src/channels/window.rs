@@ -12,6 +12,8 @@ use crate::{
 
 /// Metres. Tracking jitters on clasped hands, and that is not signing.
 const LEAST_TRAVEL: f32 = 0.06;
+/// Metres below the neck. Hands rest lower than this.
+const REST_LINE: f32 = 0.25;
 
 /// The ticks of each channel, in the order of [`Channel::ALL`].
 #[derive(Debug, Clone, Default)]
@@ -57,14 +59,23 @@ impl Window {
     /// Whether either hand went anywhere across the picture.
     pub(crate) fn hands_moved(&self, during: &Range<Duration>) -> bool {
         SIDES.into_iter().any(|side| {
-            let centres = self.in_view(Channel::Pose, during).map(|(_, _, joints)| {
-                let hand = (0..HAND_POINTS).map(|joint| joints.row(LIFTED_BODY_JOINTS + side * HAND_POINTS + joint));
-                hand.map(Vec3::from_slice).sum::<Vec3>() / HAND_POINTS as f32
-            });
-            // A hand that is out of view is all zeros.
-            let (low, high) = extent(centres.filter(|&centre| centre != Vec3::ZERO));
+            let (low, high) = extent(self.hand_path(side, during));
             (high - low).truncate().max_element() >= LEAST_TRAVEL
         })
+    }
+
+    /// Whether either hand was up where signs are made.
+    pub(crate) fn hands_raised(&self, during: &Range<Duration>) -> bool {
+        SIDES.into_iter().flat_map(|side| self.hand_path(side, during)).any(|centre| centre.y < REST_LINE)
+    }
+
+    fn hand_path(&self, side: usize, during: &Range<Duration>) -> impl Iterator<Item = Vec3> {
+        let centres = self.in_view(Channel::Pose, during).map(move |(_, _, joints)| {
+            let hand = (0..HAND_POINTS).map(|joint| joints.row(LIFTED_BODY_JOINTS + side * HAND_POINTS + joint));
+            hand.map(Vec3::from_slice).sum::<Vec3>() / HAND_POINTS as f32
+        });
+        // A hand that is out of view is all zeros.
+        centres.filter(|&centre| centre != Vec3::ZERO)
     }
 
     /// What the tensors' times count from, so that they stay precise as `f32`.

@@ -13,8 +13,9 @@ use crate::{
 
 /// The word that stands for any that a vocabulary lacks.
 const UNKNOWN: usize = 1;
-/// Stillness of this length ends a sentence.
+/// Stillness of this length ends a sentence. It takes longer with a hand up, since some signs hardly travel.
 const PAUSE: Duration = Duration::from_millis(1200);
+const RAISED_PAUSE: Duration = Duration::from_secs(3);
 const LONGEST_SENTENCE: Duration = Duration::from_secs(20);
 const MOST_WORDS: usize = 100;
 const MOST_SOURCE_WORDS: usize = 1000;
@@ -133,7 +134,9 @@ impl SentenceReader {
         self.window.extend(ticks);
         let (now, mut finished) = (self.window.now(), Vec::new());
         let lately = now.saturating_sub(PAUSE)..Duration::MAX;
-        let is_moving = self.window.hands_moved(&lately);
+        let is_holding = self.is_signing && self.window.hands_raised(&lately);
+        let since = now.saturating_sub(if is_holding { RAISED_PAUSE } else { PAUSE });
+        let is_moving = self.window.hands_moved(&(since..Duration::MAX));
         self.is_signing |= is_moving;
         let is_over = self.style != Style::Isolated && (!is_moving || now >= self.window.origin() + LONGEST_SENTENCE);
         if self.is_signing && (is_last || is_over) {

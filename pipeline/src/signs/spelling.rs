@@ -115,6 +115,11 @@ impl Speller {
         let (mut words, mut open) = (Vec::new(), Duration::MAX);
         self.held.extend(finished);
         while let Some((side, letters)) = self.first_word() {
+            // A sign such as NEED has a letter's shape, and may lead straight into a name.
+            if self.is_part_of_a_sign(side, &letters[0]) {
+                self.rows.drain(..letters[0].rows.end);
+                continue;
+            }
             let rows = letters[0].rows.start..letters[letters.len() - 1].rows.end;
             let (times, word) = (self.times_of(&rows), self.word(side, &letters, now));
             let is_held_up = letters.last().is_some_and(|last| now > self.times_of(&last.rows).start + LONGEST_LETTER);
@@ -167,6 +172,21 @@ impl Speller {
                 .or_else(|| self.lone_letter(side, &letters, sign.decided, least))
         });
         spelled.filter(|_| sign.kind != Kind::Taught || sign.confidence < self.threshold).unwrap_or(sign)
+    }
+
+    /// Whether the pack is surer of a word there than the speller is of the letter.
+    fn is_part_of_a_sign(&self, side: usize, letter: &Letter) -> bool {
+        let times = self.times_of(&letter.rows);
+        let (middle, chance) = ((times.start + times.end) / 2, self.chance_of(side, letter));
+        self.held.iter().any(|sign| {
+            let is_word = sign.word.as_ref().is_some_and(|word| word.chars().count() > 1);
+            is_word && (sign.start..sign.end).contains(&middle) && sign.confidence > chance
+        })
+    }
+
+    fn chance_of(&self, side: usize, letter: &Letter) -> f32 {
+        let seen = self.rows[letter.rows.clone()].iter().filter(|(_, hands)| !hands[side].is_empty()).count();
+        letter.weights.iter().copied().fold(0.0, f32::max) / seen as f32
     }
 
     fn lone_letter(&self, side: usize, letters: &[Letter], now: Duration, least: f32) -> Option<Sign> {

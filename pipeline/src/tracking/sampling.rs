@@ -42,7 +42,9 @@ impl Sampler {
                 if let (Some(gain), black) = (gain, f32::from(BLACK[index])) {
                     let brightened: [u8; 256] =
                         std::array::from_fn(|value| (black + (value as f32 - black) * gain) as u8);
-                    plane.iter_mut().for_each(|value| *value = brightened[usize::from(*value)]);
+                    for value in plane {
+                        *value = brightened[usize::from(*value)];
+                    }
                 }
             }
             let ([y_plane, u_plane, v_plane], width) = (&self.planes, side as u32);
