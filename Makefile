@@ -5,6 +5,7 @@ APP_PACKAGES := build-essential pkg-config libclang-dev ffmpeg python3-pip libgl
 TEST_PACKAGES := python3-venv xvfb xauth xdotool libxml2-utils
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
+export ORT_DISABLE_TELEMETRY := 1
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 POLYSIGN := $(or $(CARGO_TARGET_DIR),target)/release/polysign
 UV := $(CURDIR)/.tools/bin/uv

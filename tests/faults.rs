@@ -130,3 +130,12 @@ fn a_pack_that_is_newer_or_damaged_is_refused_by_name() {
     fs::remove_file(pack.path().join("pack.json")).unwrap();
     assert_says(&translate.fails().1, "pack.json: No such file");
 }
+
+#[test]
+fn the_runtime_keeps_no_identifier_and_queues_no_report() {
+    let home = tempdir().unwrap();
+    let mut command = polysign("text");
+    command.env_clear().env("ORT_DYLIB_PATH", runtime().library()).env("HOME", home.path());
+    assert_eq!(command.given("YOU NAME WHAT\n").0, "What is your name?\n");
+    assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+}

@@ -4,11 +4,12 @@ use std::{io, process::ExitCode};
 
 use clap::Parser;
 use polysign::{cli::Cli, commands, terminal};
-use polysign_pipeline::files;
+use polysign_pipeline::{files, inference};
 
 fn main() -> ExitCode {
+    inference::disable_telemetry();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_memory_between_threads();
+    tune_allocator();
     let stop = || {
         let _held = files::hold_writes();
         // Not `process::exit`, which would unload ONNX Runtime under the threads that are running it.
@@ -30,11 +31,15 @@ fn main() -> ExitCode {
 }
 
 /// glibc keeps up to eight heaps a core, and each holds on to its own peak. With threads that come and go for every
-/// file, that nearly doubles the memory of a batch.
+/// file, that nearly doubles the memory of a batch. It also gives each frame and tensor back to the system, only to
+/// fault the same pages in for the next.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "the allocator has no other setting once the program has started")]
-fn share_memory_between_threads() {
+fn tune_allocator() {
+    use nix::libc::{M_ARENA_MAX, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
     let heaps = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
-    // SAFETY: `mallopt` takes two integers, and no other thread exists yet.
-    unsafe { nix::libc::mallopt(nix::libc::M_ARENA_MAX, heaps as i32) };
+    for (setting, value) in [(M_ARENA_MAX, heaps as i32), (M_MMAP_THRESHOLD, 16 << 20), (M_TRIM_THRESHOLD, 24 << 20)] {
+        // SAFETY: `mallopt` takes two integers, and no other thread exists yet.
+        unsafe { mallopt(setting, value) };
+    }
 }

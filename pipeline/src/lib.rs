@@ -26,6 +26,7 @@ pub mod landmarks;
 pub mod language;
 pub mod signs;
 pub mod source;
+mod threads;
 pub mod time;
 pub mod tracking;
 mod wiring;

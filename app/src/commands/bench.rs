@@ -51,7 +51,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<()> {
             ControlFlow::Continue(())
         })?;
     }
-    let ((first_frame, cpu_before), (cpu, peak_memory)) = (first_frame.unwrap_or((started, None)), usage());
+    let ((first_frame, cpu_before), (cpu, ffmpeg, peak_memory)) = (first_frame.unwrap_or((started, None)), usage());
     let (running, cpu) =
         (first_frame.elapsed().as_secs_f64(), cpu.zip(cpu_before).map(|(after, before)| after - before));
     drop(pipeline);
@@ -64,6 +64,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<()> {
         "frames_per_second": rounded(f64::from(frames) / running),
         "cpu_ms_per_frame": cpu.map(|cpu| rounded(1000.0 * cpu / f64::from(frames))),
         "percent_of_one_core": cpu.map(|cpu| rounded(100.0 * cpu / running)),
+        "percent_of_one_core_in_ffmpeg": ffmpeg.map(|ffmpeg| rounded(100.0 * ffmpeg / running)),
         "peak_memory_mb": peak_memory,
         "frame_to_landmarks_ms_p95": percentile(&mut to_landmarks, 0.95),
         "sign_end_to_final_seconds_p95": percentile(&mut to_final, 0.95),
@@ -72,9 +73,9 @@ pub(super) fn run(args: &BenchArgs) -> Result<()> {
     output::print_report(&report, args.format)
 }
 
-/// Seconds of CPU time, with that of each ffmpeg that has ended, and this process's peak memory in megabytes.
+/// Seconds of CPU time, with that of each ffmpeg that has ended; that part alone; and this process's peak megabytes.
 #[cfg(unix)]
-fn usage() -> (Option<f64>, Option<i64>) {
+fn usage() -> (Option<f64>, Option<f64>, Option<i64>) {
     use nix::sys::{
         resource::{UsageWho, getrusage},
         time::TimeValLike,
@@ -82,12 +83,16 @@ fn usage() -> (Option<f64>, Option<i64>) {
     let [own, ffmpeg] = [UsageWho::RUSAGE_SELF, UsageWho::RUSAGE_CHILDREN].map(|who| getrusage(who).ok());
     let seconds =
         [own, ffmpeg].map(|usage| usage.map(|it| (it.user_time() + it.system_time()).num_microseconds() as f64 / 1e6));
-    (seconds.into_iter().sum(), own.map(|own| own.max_rss() >> if cfg!(target_os = "macos") { 20 } else { 10 }))
+    (
+        seconds.into_iter().sum(),
+        seconds[1],
+        own.map(|own| own.max_rss() >> if cfg!(target_os = "macos") { 20 } else { 10 }),
+    )
 }
 
 #[cfg(not(unix))]
-fn usage() -> (Option<f64>, Option<i64>) {
-    (None, None)
+fn usage() -> (Option<f64>, Option<f64>, Option<i64>) {
+    (None, None, None)
 }
 
 type Arrivals = Arc<Mutex<std::collections::VecDeque<Instant>>>;

@@ -11,7 +11,7 @@ use std::{io, path::PathBuf};
 
 pub use install::{Flavour, RUNTIME_VERSION};
 pub use network::{Input, Network, Output};
-pub use runtime::{Device, DeviceRequest, Runtime, nvidia_gpu};
+pub use runtime::{Device, DeviceRequest, Runtime, disable_telemetry, nvidia_gpu};
 
 /// Why ONNX Runtime could not be had, or could not run a network.
 #[derive(Debug, thiserror::Error)]

@@ -259,6 +259,18 @@ fn is_cut_short(library: &Path) -> bool {
     header.starts_with(b"\x7fELF\x02") && length.is_ok_and(|facts| facts.len() <= LE::read_u64(&header[40..]))
 }
 
+/// Microsoft's builds keep an identifier for the machine and report each start, before their API can be told not to.
+/// Only this variable stops that. Loading the runtime calls this, but a program with threads should call it first.
+#[allow(unsafe_code, reason = "the runtime has no other switch")]
+pub fn disable_telemetry() {
+    const SWITCH: &str = "ORT_DISABLE_TELEMETRY";
+    if std::env::var_os(SWITCH).is_none_or(|value| value != "1") {
+        // SAFETY: Rust's own readers of the environment take a lock. A thread in C that reads it at this moment is
+        // the hazard, which calling this before any thread starts rules out.
+        unsafe { std::env::set_var(SWITCH, "1") };
+    }
+}
+
 fn load(library: &Path, cure: &'static str) -> Result<Loaded, InferenceError> {
     static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
     let mut slot = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -270,6 +282,7 @@ fn load(library: &Path, cure: &'static str) -> Result<Loaded, InferenceError> {
     if is_cut_short(library) {
         return Err(failed("the file is cut short".to_owned()));
     }
+    disable_telemetry();
     let builder = ort::init_from(library).map_err(|error| match error {
         LoadDynamicError::BadVersion { version_str, path } => InferenceError::TooOld { path, found: version_str, cure },
         LoadDynamicError::Dlopen { error, .. } => failed(with_causes(&error)),

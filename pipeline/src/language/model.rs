@@ -16,6 +16,7 @@ use crate::{
         InferenceError, Network, Runtime,
         beam::{Bounds, END, Search, Writer},
     },
+    threads::beside,
 };
 
 const SEARCH: Search = Search { beams: 4, length_penalty: 1.0 };
@@ -48,10 +49,18 @@ pub(super) struct Model {
 
 impl Model {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
-        let encoder = Network::load(runtime, "text encoder", bundled::TEXT_ENCODER)?;
-        let subwords = Kitoken::from_sentencepiece_slice(bundled::SUBWORDS).map_err(|cause| encoder.failure(cause))?;
-        let lexicon = serde_json::from_slice(bundled::LEXICON).map_err(|cause| encoder.failure(cause))?;
-        let writer = Writer::new(encoder, Network::load(runtime, "text decoder", bundled::TEXT_DECODER)?)?;
+        let (decoder, others) = beside(
+            || Network::load(runtime, "text decoder", bundled::TEXT_DECODER),
+            || {
+                let encoder = Network::load(runtime, "text encoder", bundled::TEXT_ENCODER)?;
+                let subwords =
+                    Kitoken::from_sentencepiece_slice(bundled::SUBWORDS).map_err(|cause| encoder.failure(cause))?;
+                let lexicon = serde_json::from_slice(bundled::LEXICON).map_err(|cause| encoder.failure(cause))?;
+                Ok::<_, InferenceError>((encoder, subwords, lexicon))
+            },
+        );
+        let (encoder, subwords, lexicon) = others?;
+        let writer = Writer::new(encoder, decoder?)?;
         Ok(Self { writer, subwords, lexicon })
     }
 

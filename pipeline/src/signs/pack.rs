@@ -116,9 +116,10 @@ impl Pack {
 
     /// The encoder and the decoder.
     pub(super) fn networks(&self, runtime: &Runtime) -> Result<[Network; 2], InferenceError> {
-        let [encoder, decoder] = [0, 1].map(|index| {
+        let load = |index: usize| {
             Network::load(runtime, &self.folder.join(NETWORKS[index]).to_string_lossy(), &self.networks[index])
-        });
+        };
+        let (encoder, decoder) = crate::threads::beside(|| load(0), || load(1));
         Ok([encoder?, decoder?])
     }
 

@@ -64,10 +64,15 @@ impl Frame {
         rgba
     }
 
+    /// How light about 2,000 pixels are, from all over it.
+    pub(crate) fn some_luma(&self) -> Vec<u8> {
+        let luma = self.yuv()[0];
+        luma.iter().copied().step_by((luma.len() / 2000) | 1).collect()
+    }
+
     /// How light its lightest hundredth is, from 0 to 1. A lit signer before a black wall is not in the dark.
     pub fn brightness(&self) -> f32 {
-        let luma = self.yuv()[0];
-        let mut some: Vec<u8> = luma.iter().copied().step_by((luma.len() / 2000) | 1).collect();
+        let mut some = self.some_luma();
         let rank = some.len() * 99 / 100;
         (f32::from(*some.select_nth_unstable(rank).1) - 16.0).max(0.0) / 219.0
     }

@@ -17,6 +17,9 @@ const DETECTOR_GRIDS: [(usize, usize); 3] = [(8, 2), (16, 2), (32, 6)];
 const FAINTEST_LOGIT: f32 = -2.0;
 /// The body network was trained with this much room around a person.
 const MARGIN: f32 = 1.25;
+/// Where each tile lies, from one side of the frame to the other.
+pub(super) const TILES: [[f32; 2]; 9] =
+    [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0], [0.5, 0.5], [1.0, 0.5], [0.0, 0.5], [0.5, 1.0], [0.5, 0.0]];
 
 pub(super) struct BodyNetworks {
     detector: CropNetwork,
@@ -109,9 +112,7 @@ pub(super) fn whole(frame: &Frame) -> Crop {
 
 /// One of nine overlapping squares, corners first, where a signer too small to see in the whole may be.
 pub(super) fn tile(frame: &Frame, turn: usize) -> Crop {
-    const PLACES: [[f32; 2]; 9] =
-        [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0], [0.5, 0.5], [1.0, 0.5], [0.0, 0.5], [0.5, 1.0], [0.5, 0.0]];
     let size = frame.size.as_vec2();
     let reach = 0.42 * size.max_element();
-    Crop::new(reach / 2.0 + (size - reach) * Vec2::from(PLACES[turn % PLACES.len()]), Vec2::NEG_Y, reach)
+    Crop::new(reach / 2.0 + (size - reach) * Vec2::from(TILES[turn % TILES.len()]), Vec2::NEG_Y, reach)
 }

@@ -1,6 +1,6 @@
 //! Follows both hands. The body's wrists say where to look for a lost one, and which is which.
 
-use std::array;
+use std::{array, time::Duration};
 
 use glam::Vec2;
 
@@ -13,33 +13,59 @@ use crate::{
 };
 
 /// The palm and the first joints, which frame a hand much the same however its fingers bend.
-const STEADY_JOINTS: [usize; 12] = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18];
+const FRAMING_JOINTS: [usize; 12] = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18];
 /// The hand network's depths are this much smaller than its pixels.
 const DEPTH_SCALE: f32 = 0.4;
+/// A hand is steady if its joints ended this near, as a share of its crop, to where its speed was taking them.
+const STEADY: f32 = 0.05;
+/// A steady hand is carried on at its speed for this long, without the network.
+const COASTING: Duration = Duration::from_millis(45);
 
 /// A hand that is being followed.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct FollowedHand {
     pub(super) points: Hand,
-    /// How far it moved since the frame before.
-    motion: Vec2,
+    /// When the network last saw it, where, and at how many pixels a second it was going.
+    seen: (Duration, Hand),
+    speed: Vec2,
+    is_steady: bool,
     /// From 0 for a left hand to 1 for a right one, averaged over the last few frames.
     rightness: f32,
 }
 
 impl FollowedHand {
-    fn of(([points, score, handedness], placement): ([Output; 3], Placement)) -> Option<Self> {
+    fn of(([points, score, handedness], placement): ([Output; 3], Placement), time: Duration) -> Option<Self> {
         (score.values[0] > 0.5).then(|| {
             let points: Hand = array::from_fn(|index| placement.point(&points.values[index * 3..]));
             let points = points.map(|point| point.with_z((point.z - points[0].z) / DEPTH_SCALE));
-            Self { points, motion: Vec2::ZERO, rightness: handedness.values[0] }
+            Self { points, seen: (time, points), speed: Vec2::ZERO, is_steady: false, rightness: handedness.values[0] }
         })
+    }
+
+    /// Where it would be by some time, at `share` of its speed.
+    fn carried_on(&self, time: Duration, share: f32) -> Self {
+        let moved = self.speed * time.saturating_sub(self.seen.0).as_secs_f32() * share;
+        Self { points: self.seen.1.map(|point| point + moved.extend(0.0)), ..*self }
+    }
+
+    /// The same hand, newly seen.
+    fn after(self, last: &Self) -> Self {
+        let (time, before) = (self.seen.0, last.carried_on(last.seen.0, 0.0));
+        let speed = (self.crop().centre - before.crop().centre) / time.abs_diff(last.seen.0).as_secs_f32().max(1e-3);
+        let is_steady = self.distance(&last.carried_on(time, 1.0)) < STEADY * self.crop().side;
+        Self { speed, is_steady, rightness: 0.7 * last.rightness + 0.3 * self.rightness, ..self }
+    }
+
+    /// The mean over the joints, in pixels.
+    fn distance(&self, other: &Self) -> f32 {
+        let apart = self.points.iter().zip(&other.points).map(|(a, b)| a.truncate().distance(b.truncate()));
+        apart.sum::<f32>() / HAND_POINTS as f32
     }
 
     fn crop(&self) -> Crop {
         let at = |index: usize| self.points[index].truncate();
         let knuckles = at(5).midpoint(at(13)).midpoint(at(9));
-        Crop::around(STEADY_JOINTS.map(at), knuckles - at(0), 0.1).scaled(2.0)
+        Crop::around(FRAMING_JOINTS.map(at), knuckles - at(0), 0.1).scaled(2.0)
     }
 
     /// How badly this hand suits `side`: its distance from that wrist in shoulder widths, and its own look.
@@ -49,8 +75,7 @@ impl FollowedHand {
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
-        let apart: f32 = self.points.iter().zip(&other.points).map(|(a, b)| a.truncate().distance(b.truncate())).sum();
-        apart / (HAND_POINTS as f32) < 0.1 * self.crop().side.max(other.crop().side)
+        self.distance(other) < 0.1 * self.crop().side.max(other.crop().side)
     }
 }
 
@@ -72,12 +97,13 @@ impl HandNetworks {
 
     /// Looks for each hand where it was heading.
     pub(super) fn follow(&mut self, frame: &Frame, last: &Hands) -> Result<Hands, InferenceError> {
-        let crops: Vec<_> = last.iter().flatten().map(|last| last.crop().moved(last.motion * 0.6)).collect();
-        let mut found = self.landmarks.run_each(frame, &crops)?.into_iter().map(FollowedHand::of);
-        Ok(last.map(|last| {
-            let (last, hand) = (last?, found.next()??);
-            let motion = hand.crop().centre - last.crop().centre;
-            Some(FollowedHand { motion, rightness: 0.7 * last.rightness + 0.3 * hand.rightness, ..hand })
+        let coasts = |hand: &FollowedHand| hand.is_steady && frame.time <= hand.seen.0 + COASTING;
+        let sought = last.iter().flatten().filter(|last| !coasts(last));
+        let crops: Vec<_> = sought.map(|last| last.carried_on(frame.time, 0.6).crop()).collect();
+        let mut found = self.landmarks.run_each(frame, &crops)?.into_iter();
+        Ok(last.map(|last| match last? {
+            last if coasts(&last) => Some(last.carried_on(frame.time, 1.0)),
+            last => Some(FollowedHand::of(found.next()?, frame.time)?.after(&last)),
         }))
     }
 
@@ -97,7 +123,7 @@ impl HandNetworks {
         let ([points], placement) = self.recrop.run(frame, rough)?;
         let [centre, bottom] = [0, 2].map(|start| placement.point(&points.values[start..start + 2]).truncate());
         let crop = Crop::reaching(centre, 2.0 * centre - bottom);
-        self.landmarks.run(frame, crop.moved(0.1 * crop.side * crop.up)).map(FollowedHand::of)
+        Ok(FollowedHand::of(self.landmarks.run(frame, crop.moved(0.1 * crop.side * crop.up))?, frame.time))
     }
 }
 

@@ -1,8 +1,8 @@
 //! From pictures to one signer's body, hands and face: detect once, then follow.
 //!
-//! Hands are found in every frame. The body and the face change slowly and their channels tick slowly, so
-//! their networks run less often, and their last result stands in between. The body's runs beside the
-//! hands'.
+//! Hands are found in every frame, or every other while they move steadily. The body and the face change slowly
+//! and their channels tick slowly, so their networks run less often, and their last result stands in between.
+//! The body's runs beside the hands'.
 
 mod body;
 mod crop;
@@ -11,7 +11,7 @@ mod hands;
 mod sampling;
 mod signer;
 
-use std::{sync::Arc, thread, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use body::BodyNetworks;
 use face::FaceNetwork;
@@ -23,6 +23,7 @@ use crate::{
     inference::{InferenceError, Runtime},
     landmarks::{Body, Face, Landmarks, SIDES},
     source::Frame,
+    threads::beside,
 };
 
 /// The least time between runs of each network. Each is a little under a whole number of common frame times.
@@ -73,12 +74,12 @@ impl LastRun {
 impl Tracker {
     /// Loads the landmark networks.
     pub fn new(runtime: &Runtime) -> Result<Self, InferenceError> {
-        Ok(Self {
-            bodies: BodyNetworks::load(runtime)?,
-            hands: HandNetworks::load(runtime)?,
-            faces: FaceNetwork::load(runtime)?,
-            state: State::default(),
-        })
+        let (bodies, others) = beside(
+            || BodyNetworks::load(runtime),
+            || Ok::<_, InferenceError>((HandNetworks::load(runtime)?, FaceNetwork::load(runtime)?)),
+        );
+        let (bodies, (hands, faces)) = (bodies?, others?);
+        Ok(Self { bodies, hands, faces, state: State::default() })
     }
 
     /// Forgets the signer, before another source.
@@ -110,7 +111,9 @@ impl Tracker {
         let period = if before.iter().all(Option::is_some) { BODY_PERIOD } else { SEARCH_PERIOD };
         let (mut body_is_fresh, is_following) = (body_run.due(frame.time, period), body.is_some());
         let mut follow_body = || signer.follow(&mut self.bodies, frame, is_following);
-        let (found, hands) = beside(body_is_fresh.then_some(&mut follow_body), || self.hands.follow(frame, &before));
+        let mut follow_hands = || self.hands.follow(frame, &before);
+        let (found, hands) =
+            if body_is_fresh { beside(|| Some(follow_body()), follow_hands) } else { (None, follow_hands()) };
         let mut hands = hands?;
         if let Some(body) = body {
             hands::drop_duplicate(&mut hands, body);
@@ -148,14 +151,4 @@ impl Tracker {
         }
         Ok(())
     }
-}
-
-/// Does one piece of work, if there is any, on a thread of its own while this thread does the other.
-fn beside<A: Send, B>(one: Option<impl FnOnce() -> A + Send>, other: impl FnOnce() -> B) -> (Option<A>, B) {
-    thread::scope(|scope| {
-        // Work that got no thread is missing from the result, and is done afterwards.
-        let started = one.and_then(|work| thread::Builder::new().name("body".into()).spawn_scoped(scope, work).ok());
-        let own = other();
-        (started.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), own)
-    })
 }

@@ -16,6 +16,10 @@ use crate::{
 };
 
 const DETECT_PERIOD: Duration = Duration::from_millis(190);
+/// Once every tile has been searched in vain, the detector waits this long unless the picture changes.
+const IDLE_PERIOD: Duration = Duration::from_millis(950);
+/// It has changed if one sample in this many is lighter or darker by this much.
+const CHANGED: (usize, u8) = (100, 24);
 /// How long a lost signer's place is kept for them.
 const MEMORY: Duration = Duration::from_secs(3);
 /// A point is on a person, or beside them, within this many shoulder widths of the chin: across, and up or down.
@@ -27,9 +31,11 @@ pub(super) struct Signer {
     place: Option<(Crop, Duration)>,
     /// Where the chin was last, in fractions of the frame, if the user has said who signs.
     chosen: Option<Vec2>,
-    /// When the detector last looked, and how many times it has.
+    /// When the detector last looked, and at what; how many times it has; and how many since anything happened.
     detected: LastRun,
+    scene: Vec<u8>,
     looks: usize,
+    idle_looks: usize,
 }
 
 impl Signer {
@@ -39,6 +45,20 @@ impl Signer {
 
     pub(super) fn forget_place(&mut self) {
         self.place = None;
+    }
+
+    fn should_look(&mut self, frame: &Frame) -> bool {
+        let scene = frame.some_luma();
+        let changed = scene.iter().zip(&self.scene).filter(|(now, then)| now.abs_diff(**then) > CHANGED.1).count();
+        if changed * CHANGED.0 >= scene.len() {
+            self.idle_looks = 0;
+        }
+        let is_idle = self.idle_looks >= body::TILES.len();
+        let is_due = self.detected.due(frame.time, if is_idle { IDLE_PERIOD } else { DETECT_PERIOD });
+        if is_due {
+            (self.scene, self.idle_looks) = (scene, self.idle_looks + 1);
+        }
+        is_due
     }
 
     /// `is_following` says that the body was found the last time.
@@ -51,7 +71,7 @@ impl Signer {
         let place = self.place.filter(|&(_, seen)| frame.time.abs_diff(seen) < MEMORY).map(|(crop, _)| crop);
         let mut found = place.filter(|_| is_following).map(|crop| networks.find(frame, crop)).transpose()?.flatten();
         let size = frame.size.as_vec2();
-        if found.is_none() && self.detected.due(frame.time, DETECT_PERIOD) {
+        if found.is_none() && self.should_look(frame) {
             let chosen = self.chosen.map(|point| point * size);
             // The chin is about a quarter of a body's crop above its middle.
             let near = chosen.or(place.map(|crop| crop.centre + crop.up * crop.side / 4.0));
@@ -68,6 +88,9 @@ impl Signer {
                 }
             }
             self.looks += 1;
+        }
+        if found.is_some() && is_following {
+            self.idle_looks = 0;
         }
         Ok(found.map(|found| {
             (self.place, self.chosen) = (Some((found.next, frame.time)), self.chosen.map(|_| chin(&found.body) / size));

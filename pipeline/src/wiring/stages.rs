@@ -24,7 +24,7 @@ use crate::{
 
 /// Pictures are large, so few wait. Landmarks and ticks are small, and a second of them rides out the
 /// moments when the sign model works hardest.
-const PICTURES: usize = 2;
+const PICTURES: usize = 4;
 const SMALL_ITEMS: usize = 32;
 
 pub(super) fn run(
@@ -36,7 +36,7 @@ pub(super) fn run(
     let controls = &*controls;
     let stopped = &AtomicBool::new(false);
     thread::scope(|scope| {
-        let (send_event, events) = bounded(PICTURES);
+        let (send_event, events) = bounded(PICTURES / 2);
         let (send_moment, moments) = bounded(if source.is_live() { 1 } else { PICTURES });
         let far_end = source.is_live().then(|| moments.clone());
         let mut stages = Vec::new();
