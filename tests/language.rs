@@ -18,6 +18,7 @@ fn text(from: &str, to: &str, lines: &[&str]) -> Vec<String> {
 #[test]
 fn signs_become_sentences_in_three_languages() {
     let lines = ["YOU NAME WHAT", "", "my name A-N-N-A", "Book", "YESTERDAY I BUY CAR", "YOU HUNGRY?"];
+    assert_eq!(text("signs", "en", &["MAN NEED HELP", "DOG BITE MAN"]), ["Man needs help.", "Dog bite man."]);
     assert_eq!(
         text("signs", "en", &lines),
         ["What is your name?", "", "My name is Anna.", "Book.", "I bought a car yesterday.", "Are you hungry?"]

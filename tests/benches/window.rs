@@ -76,17 +76,19 @@ fn speed(home: &Path, video: &str) {
         app.0.hover_at(at);
         app.0.drag_at(at);
         app.0.drop_at(at);
-        let started = Instant::now();
-        while app.0.state().pictures_shown() == shown {
+        let (started, mut seen, mut times) = (Instant::now(), shown, Vec::new());
+        while started.elapsed() < Duration::from_millis(1200) || times.is_empty() {
             app.0.step();
-            thread::sleep(Duration::from_millis(4));
+            if std::mem::replace(&mut seen, app.0.state().pictures_shown()) != seen {
+                times.push(started.elapsed());
+            }
+            thread::sleep(Duration::from_millis(8));
         }
-        let taken = started.elapsed();
-        thread::sleep(Duration::from_millis(700));
-        app.0.run_steps(2);
-        taken
+        (times[0], times[times.len() - 1])
     };
-    report("a seek", (0..30).map(seek).collect());
+    let (first, exact) = (0..30).map(seek).unzip();
+    report("a seek, to a picture", first);
+    report("a seek, to the exact frame", exact);
     app.press(Modifiers::NONE, Key::Space);
     frames(&mut app, "a frame of review, playing");
     for _ in 0..9 {

@@ -83,10 +83,15 @@ impl Axis {
         items: impl Iterator<Item = (Range<Duration>, bool, impl FnOnce() -> String)>,
     ) {
         let (palette, painter, mut plain) = (theme::of(ui), ui.painter_at(row), Mesh::default());
+        let (faint, mut painted_to) = (palette.quiet.lerp_to_gamma(palette.raised, 0.6), f32::MIN);
         for (times, is_selected, text) in items {
             let rect = self.block(row, times.start, times.end);
             if rect.width() < LEAST_WIDTH && !is_selected {
-                plain.add_colored_rect(rect, palette.quiet.lerp_to_gamma(palette.raised, 0.6));
+                // With an hour in view, many share each pixel.
+                if rect.center().x > painted_to {
+                    plain.add_colored_rect(rect, faint);
+                    painted_to = rect.right();
+                }
                 continue;
             }
             let (fill, outline) = if is_selected {

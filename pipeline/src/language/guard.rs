@@ -6,6 +6,7 @@ use super::{Language, lexicon::Lexicon};
 
 /// Signs that a sentence may turn into a tense.
 const TENSES: [&str; 3] = ["finish", "done", "future"];
+const SEVERAL: &str = "many some few several all both most two three four five six seven eight nine ten";
 const WEATHER: [&str; 5] = ["rain", "snow", "cool", "warm", "wind"];
 const CLOSING_MARKS: [char; 4] = ['.', '?', '!', '।'];
 
@@ -97,6 +98,19 @@ impl<'a> Meaning<'a> {
         let auxiliaries = self.lexicon.licensed.get(TENSES[0]).into_iter().flatten();
         let forms = self.all_words().filter_map(|word| self.lexicon.forms.get(word)).flat_map(|forms| &forms.past);
         auxiliaries.chain(forms).any(|past| said.contains(past))
+    }
+
+    /// How many words of a sentence are such as "men" for MAN, where no sign says that there are several.
+    pub(super) fn irregular_plurals(&'a self, said: &[String]) -> usize {
+        if self.all_words().any(|word| SEVERAL.split(' ').any(|own| own == word)) {
+            return 0;
+        }
+        let is_irregular = |word: &&String| !word.ends_with('s') && !word.ends_with("ing") && !is_copula(word);
+        let is_form = |word: &&String| {
+            let has_form = |own: &String| self.lexicon.forms.get(own).is_some_and(|forms| forms.present.contains(word));
+            self.all_words().all(|own| own != *word && self.person(word).is_none()) && self.all_words().any(has_form)
+        };
+        said.iter().filter(is_irregular).filter(is_form).count()
     }
 
     fn may_be_verb(&self, sign: &str) -> bool {

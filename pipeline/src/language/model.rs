@@ -131,7 +131,9 @@ impl Model {
         let least = proposals.first().map_or(0.0, |best| best.1 - MOST_DOUBT);
         proposals.retain(|(sentence, log_chance)| *log_chance >= least && meaning.is_kept_by(sentence));
         for (sentence, score) in &mut proposals {
-            *score -= WORD_COST * self.lexicon.words_of(sentence).len().saturating_sub(glosses.len()) as f32;
+            let said = self.lexicon.words_of(sentence);
+            *score -=
+                WORD_COST * (said.len().saturating_sub(glosses.len()) + 3 * meaning.irregular_plurals(&said)) as f32;
             // "What's" may be "is" or "has" to a reader who is learning English.
             *sentence = self
                 .lexicon

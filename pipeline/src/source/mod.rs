@@ -17,6 +17,7 @@ use std::{
 pub use frame::Frame;
 pub use paced::Paced;
 pub use pictures::Pictures;
+use video::Landing;
 pub use video::ffmpeg_version;
 
 use crate::landmarks::Landmarks;
@@ -91,6 +92,15 @@ pub fn open(path: &Path) -> Result<Box<dyn Source>, SourceError> {
 
 /// Opens a recording at `start`, which its times then count from. Pictures are shrunk to `most_side` or less.
 pub fn open_from(path: &Path, start: Duration, most_side: u32) -> Result<Box<dyn Source>, SourceError> {
+    open_near(path, start, Landing::Exact, most_side)
+}
+
+/// A moment from up to some seconds before `time`, which comes much sooner than the exact one.
+pub fn glimpse(path: &Path, time: Duration, most_side: u32) -> Option<Moment> {
+    open_near(path, time, Landing::KeyFrame, most_side).ok()?.next()?.ok()
+}
+
+fn open_near(path: &Path, start: Duration, landing: Landing, most_side: u32) -> Result<Box<dyn Source>, SourceError> {
     let metadata = fs::metadata(path).map_err(|cause| SourceError::file(path, cause))?;
     if metadata.is_dir() {
         return Err(SourceError::file(path, "it is a folder"));
@@ -103,6 +113,6 @@ pub fn open_from(path: &Path, start: Duration, most_side: u32) -> Result<Box<dyn
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose")) {
         Ok(Box::new(pose_file::Reader::new(file, path)?.starting_at(start)))
     } else {
-        Ok(Box::new(video::Video::open(path, start, most_side)?))
+        Ok(Box::new(video::Video::open(path, start, landing, most_side)?))
     }
 }

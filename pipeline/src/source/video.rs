@@ -104,6 +104,14 @@ impl Log {
     }
 }
 
+/// Where a seek lands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Landing {
+    Exact,
+    /// On the key frame before, which is the only one to decode.
+    KeyFrame,
+}
+
 pub(super) struct Video {
     path: PathBuf,
     ffmpeg: Child,
@@ -117,8 +125,8 @@ pub(super) struct Video {
 }
 
 impl Video {
-    pub(super) fn open(path: &Path, start: Duration, most_side: u32) -> Result<Self, SourceError> {
-        let mut video = Self::spawn(path, start, most_side).map_err(|cause| match cause.kind() {
+    pub(super) fn open(path: &Path, start: Duration, landing: Landing, most_side: u32) -> Result<Self, SourceError> {
+        let mut video = Self::spawn(path, start, landing, most_side).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => SourceError::file(path, NO_FFMPEG),
             _ => SourceError::file(path, format_args!("cannot start ffmpeg: {cause}")),
         })?;
@@ -140,7 +148,7 @@ impl Video {
         Ok(video)
     }
 
-    fn spawn(path: &Path, start: Duration, most_side: u32) -> io::Result<Self> {
+    fn spawn(path: &Path, start: Duration, landing: Landing, most_side: u32) -> io::Result<Self> {
         // The prefix keeps a name with a colon or a leading dash from being read as a protocol or an option.
         let mut url = OsString::from("file:");
         url.push(path);
@@ -153,6 +161,9 @@ impl Video {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         if !start.is_zero() {
             command.args(["-ss", &format!("{}us", start.as_micros())]);
+        }
+        if landing == Landing::KeyFrame {
+            command.args(["-noaccurate_seek", "-threads", "1", "-flags", "low_delay", "-skip_loop_filter", "all"]);
         }
         let mut ffmpeg = command
             .args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info"])

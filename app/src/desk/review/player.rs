@@ -23,6 +23,8 @@ const MOST_SIDE: u32 = 1280;
 const KEPT: usize = 24;
 /// Up to this far ahead, decoding on is quicker than seeking.
 const REACH: Duration = Duration::from_secs(1);
+/// The exact frame may lie hundreds after a key frame. So a jump further than this shows that key frame meanwhile.
+const LEAP: Duration = Duration::from_secs(15);
 /// How far before the wanted time a seek lands: enough for the frame that is showing then, or for some steps back.
 const LEADS: [Duration; 2] = [Duration::from_millis(45), Duration::from_millis(700)];
 /// Frames whose times differ by less than this are the same.
@@ -43,6 +45,15 @@ pub(crate) struct Still {
     pub(crate) landmarks: Option<Landmarks>,
 }
 
+impl Still {
+    fn of(time: Duration, moment: &Moment) -> Self {
+        match moment {
+            Moment::Picture(frame) => Self { time, picture: Some(image_of(frame)), landmarks: None },
+            Moment::Tracked(landmarks) => Self { time, picture: None, landmarks: Some(landmarks.clone()) },
+        }
+    }
+}
+
 type Answer = (Request, Result<Option<Still>, SourceError>);
 
 pub(super) struct Player {
@@ -56,13 +67,22 @@ impl Player {
         let (asked, answered) = (requests.1.clone(), Arc::clone(&answer));
         let mut reel = Reel { path, source: None, start: Duration::ZERO, frames: VecDeque::new(), given: None };
         thread::Builder::new().name("player".into()).spawn(move || {
+            let give = |request, still| {
+                *answered.lock().unwrap_or_else(PoisonError::into_inner) = Some((request, still));
+                wake();
+            };
             for request in &asked {
+                if let Some(still) = reel.glimpse(request) {
+                    give(request, Ok(Some(still)));
+                    // Someone who is scrubbing has moved on already.
+                    if !asked.is_empty() {
+                        continue;
+                    }
+                }
                 let still = reel.find(request);
-                let mut answer = answered.lock().unwrap_or_else(PoisonError::into_inner);
                 // The same frame again needs no drawing, and must not replace one that has not been drawn yet.
                 if !matches!(still, Ok(None)) {
-                    *answer = Some((request, still));
-                    wake();
+                    give(request, still);
                 }
             }
         })?;
@@ -89,6 +109,13 @@ struct Reel {
 }
 
 impl Reel {
+    fn glimpse(&mut self, request: Request) -> Option<Still> {
+        let Request::At(time) = request else { return None };
+        self.frames.back().filter(|last| last.0.abs_diff(time) > LEAP)?;
+        self.given = None;
+        Some(Still::of(time, &source::glimpse(&self.path, time, MOST_SIDE)?))
+    }
+
     /// `None` if that is the frame that was given last.
     fn find(&mut self, request: Request) -> Result<Option<Still>, SourceError> {
         let (time, step) = match request {
@@ -115,10 +142,7 @@ impl Reel {
             .frames
             .get(index)
             .filter(|frame| self.given.replace(frame.0).is_none_or(|given| given.abs_diff(frame.0) >= HAIR));
-        Ok(found.map(|(time, moment)| match moment {
-            Moment::Picture(frame) => Still { time: *time, picture: Some(image_of(frame)), landmarks: None },
-            Moment::Tracked(landmarks) => Still { time: *time, picture: None, landmarks: Some(landmarks.clone()) },
-        }))
+        Ok(found.map(|(time, moment)| Still::of(*time, moment)))
     }
 
     /// Where a recording breaks off, captioning says so.
