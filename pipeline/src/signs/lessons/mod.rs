@@ -134,7 +134,9 @@ impl Lessons {
         }
         if to.is_none() && count > 0 {
             // What was forgotten must not linger there.
-            fs::remove_file(self.folder.join(CACHE)).ok();
+            let mut cache = self.cache().unwrap_or_default();
+            cache.files.retain(|name, _| self.folder.join(name).exists());
+            self.keep(&cache).or_else(|_| fs::remove_file(self.folder.join(CACHE))).ok();
         }
         if count == 0 { Err(LessonError::NotTaught(word.to_owned())) } else { Ok(count) }
     }
@@ -149,11 +151,10 @@ impl Lessons {
             Ok(paths) if pack.vocabulary.can_learn() => paths,
             other => return other.err().into_iter().collect(),
         };
-        let (mut cache, mut faults, cache_path) = (Cache::default(), Vec::new(), self.folder.join(CACHE));
+        let (mut cache, mut faults) = (Cache::default(), Vec::new());
         if !paths.is_empty() {
-            let old = fs::read(&cache_path).ok().and_then(|json| serde_json::from_slice::<Cache>(&json).ok());
             cache.pack = pack.fingerprint();
-            let mut old = old.filter(|old| old.pack == cache.pack).unwrap_or_default().files;
+            let mut old = self.cache().filter(|old| old.pack == cache.pack).unwrap_or_default().files;
             let mut has_changed = false;
             for path in paths {
                 let stamp = fs::metadata(&path).ok().and_then(|facts| Some((facts.len(), facts.modified().ok()?)));
@@ -174,12 +175,20 @@ impl Lessons {
             }
             if has_changed || !old.is_empty() {
                 // Without the cache the next start is only slower.
-                files::write_whole(&cache_path, |file| Ok(serde_json::to_writer(file, &cache)?)).ok();
+                self.keep(&cache).ok();
             }
         }
         let takes = cache.files.values().flat_map(|learned| &learned.takes);
         pack.vocabulary.set_taught(takes.map(|(word, embedding)| (word.as_str(), embedding.as_slice())));
         faults
+    }
+
+    fn cache(&self) -> Option<Cache> {
+        serde_json::from_slice(&fs::read(self.folder.join(CACHE)).ok()?).ok()
+    }
+
+    fn keep(&self, cache: &Cache) -> io::Result<()> {
+        files::write_whole(&self.folder.join(CACHE), |file| Ok(serde_json::to_writer(file, cache)?))
     }
 
     fn path_for(&self, take: &Take) -> PathBuf {
