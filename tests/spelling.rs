@@ -72,3 +72,11 @@ fn the_moving_letters_are_read_within_a_word() {
     let result = &polysign("translate").arg(write_pose(folder.path().join("name.pose"), retimed(frames, 25))).json()[0];
     assert_eq!(words(result), ["Jazel"]);
 }
+
+#[test]
+fn alone_a_held_letter_is_spelling_and_a_sign_that_passes_through_its_shape_is_not() {
+    let Some(data) = corpus() else { return };
+    let inputs = ["letters/moving/c.pose", "letters/moving/l.pose", "wlasl/video/08929.mp4", "wlasl/video/36934.mp4"];
+    let results = polysign("translate").arg("--isolated").args(inputs.map(|input| data.join(input))).json();
+    assert_eq!(results.iter().flat_map(words).collect::<Vec<_>>(), ["c", "l", "candy", "mother"]);
+}

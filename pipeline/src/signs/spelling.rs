@@ -163,14 +163,16 @@ impl Speller {
         Reading { finished: words, provisional, settled }
     }
 
-    /// What an input of one sign is: its spelling if that is the surer, or else the sign.
+    /// What an input of one sign is: its spelling if that is the surer and fills a good part of it, or else the sign.
     pub(super) fn rival_of(&self, sign: Sign) -> Sign {
         let spelled = self.first_word().and_then(|(side, letters)| {
             let least = sign.confidence.max(self.threshold);
             self.word(side, &letters, sign.decided)
-                .filter(|word| word.word.is_some())
+                .filter(|word| word.word.is_some() && sign.confidence < word.confidence.max(self.threshold))
                 .or_else(|| self.lone_letter(side, &letters, sign.decided, least))
         });
+        // Many signs pass through a letter's shape.
+        let spelled = spelled.filter(|word| is_within(&sign, &(word.start..word.end)));
         spelled.filter(|_| sign.kind != Kind::Taught || sign.confidence < self.threshold).unwrap_or(sign)
     }
 
