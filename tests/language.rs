@@ -52,6 +52,28 @@ fn text_goes_between_any_two_languages() {
 }
 
 #[test]
+fn typed_names_and_unknown_words_are_kept_and_none_is_made_up() {
+    for (from, to, line, kept) in [
+        ("en", "hi", "Dr. Smith is not available today.", &["Dr. Smith", "नहीं"][..]),
+        ("en", "hi", "Anna gave Bob the book.", &["Anna", "Bob", "किताब"]),
+        ("en", "hi", "I met Rose in India.", &["Rose", "भारत"]),
+        ("en", "hi", "I need two rooms.", &["दो", "कमर"]),
+        ("en", "hi", "Are you allergic to penicillin?", &["penicillin", "क्या"]),
+        ("en", "de", "Are you allergic to penicillin?", &["enicillin", "allergisch"]),
+        ("en", "de", "Mary's brother is a dentist.", &["Mary", "Bruder", "Zahnarzt"]),
+        ("en", "de", "Anna's not coming.", &["Anna kommt nicht"]),
+        ("en", "de", "Good Morning", &["Guten Morgen"]),
+        ("en", "de", "I DON'T WANT COFFEE", &["keinen Kaffee"]),
+        ("de", "en", "Herr Koch kommt morgen.", &["Koch", "tomorrow"]),
+        ("hi", "de", "मेरा नाम अनिरुद्ध है।", &["अनिरुद्ध", "Name"]),
+        ("hi", "en", "श्री शर्मा कहाँ हैं?", &["शर्मा", "Where"]),
+    ] {
+        let said = text(from, to, &[line]).remove(0);
+        assert!(kept.iter().all(|word| said.contains(word)), "{line} became {said}");
+    }
+}
+
+#[test]
 fn a_line_that_cannot_be_read_is_named_and_the_rest_stay_in_step() {
     let long = "I am tired. ".repeat(150);
     let input =

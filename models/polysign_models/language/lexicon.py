@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 import numpy as np
-from lemminflect import getAllInflections
+from lemminflect import getAllInflections, getAllLemmas
 
 from polysign_models.language import grammar, texts
 from polysign_models.language.tasks import Tasks, uncapitalised
@@ -59,6 +59,12 @@ def forms(word: str) -> dict[str, list[str]]:
     return {"present": sorted({word, *present, *SYNONYMS.get(word, [])}), "past": sorted(past - {word})}
 
 
+def is_only_an_adjective(word: str) -> bool:
+    """Or an adverb. "A few" needs no noun."""
+    kinds = getAllLemmas(word)
+    return ("ADJ" in kinds or "ADV" in kinds) and "NOUN" not in kinds and word != "few"
+
+
 def lexical_chances(sources: list[list[str]], targets: list[list[str]]) -> dict[Pair, float]:
     """IBM Model 1: the chance that a source word gives a target word, where it is over one in a hundred."""
     names: dict[str, int] = defaultdict(lambda: len(names))
@@ -91,13 +97,26 @@ def translations(other: str, english_words: set[str]) -> dict[str, list[str]]:
     return {word: sorted(found[word]) for word in sorted(english_words) if found[word]}
 
 
+def spelled_words(sentence: str) -> list[str]:
+    """In their own letter case. Devanagari's vowel signs do not count as letters, so they are listed."""
+    return re.findall(r"(?:[^\W\d]|[\u0900-\u0963])+", sentence)
+
+
+def proper_nouns() -> set[str]:
+    """The English words that mostly have a capital after a sentence's start, in lower case."""
+    cased = (sentence for sentence in texts.monolingual("en") if not sentence.islower())
+    inner = Counter(word for sentence in cased for word in spelled_words(sentence)[1:])
+    return {word.lower() for word, count in inner.items() if word[1:] and count > 4 * inner[word.lower()]}
+
+
 def translated_words(pairs: list[Pair]) -> list[str]:
-    """The source words that the model has seen translated. Any other with a capital is a name, and is kept."""
+    """The source words that the model has seen translated. The app keeps any other as it was typed."""
     seen, copied = Counter[str](), Counter[str]()
     for source, target in pairs:
-        for index, word in enumerate(re.findall(r"[^\W\d]+", source)):
+        said = spelled_words(target)
+        for index, word in enumerate(spelled_words(source)):
             # At the start of a sentence a capital says nothing, unless the word is kept as it is.
-            is_copied = word[0].isupper() and len(word) > 2 and word in target
+            is_copied = word[0].isupper() and len(word) > 2 and not {word, f"{word}s"}.isdisjoint(said)
             word = uncapitalised(word) if index == 0 and not is_copied and word != "I" else word
             seen[word] += 1
             copied[word] += is_copied
@@ -123,18 +142,25 @@ def build(tasks: Tasks) -> dict[str, object]:
         }
         for name in FREE
     }
+    proper, names = proper_nouns(), set[str]()
     for other in texts.OTHERS:
         pairs = texts.training_pairs(other)
-        languages[other] |= {"translations": translations(other, english), "from_english": translated_words(pairs)}
-    languages["de"]["to_english"] = translated_words(
-        [(german, english) for english, german in texts.training_pairs("de")]
-    )
+        from_english = translated_words(pairs)
+        own_names = proper & {word.lower() for word in from_english}
+        names |= own_names
+        languages[other] |= {
+            "translations": translations(other, english | own_names),
+            "from_english": from_english,
+            "to_english": translated_words([(rest, english) for english, rest in pairs]),
+        }
     return {
         "signs_tag": tasks.subwords.piece_to_id("<signs>"),
         "stand_ins": grammar.STAND_INS,
         "languages": languages,
         "contractions": CONTRACTIONS,
         "forms": words,
+        "adjectives": sorted(filter(is_only_an_adjective, words)),
+        "proper_nouns": sorted(names),
         "licensed": {sign: extra.split() for sign, extra in sorted(LICENSED.items())},
         "past_signs": sorted(PAST),
         "question_words": sorted(grammar.QUESTION_WORDS),

@@ -89,6 +89,7 @@ impl<'a> Meaning<'a> {
         unused.iter().flatten().all(|word| free.contains(word))
             && !self.stands_for_a_thing(&said, &places)
             && !self.hides_a_verb(&said, &places)
+            && !self.lacks_a_noun(&said)
             && self.keeps_roles(&places)
             && sentence.ends_with(CLOSING_MARKS)
             && if sentence.contains('?') { asks } else { !self.has_brows }
@@ -134,6 +135,14 @@ impl<'a> Meaning<'a> {
             let [(_, subject), (sign, place), (_, object)] = [three[0], three[1], three[2]];
             let is_compound = place == subject + 3 && object == place + 1;
             is_compound && is_copula(&said[subject + 1]) && self.may_be_verb(sign) && !said[place].ends_with("ing")
+        })
+    }
+
+    /// Whether "a" is left with no noun, as in "please again a slow".
+    fn lacks_a_noun(&self, said: &[String]) -> bool {
+        (0..said.len()).filter(|&place| ["a", "an"].contains(&said[place].as_str())).any(|place| {
+            let noun = said[place + 1..].iter().find(|word| !self.lexicon.adjectives.contains(*word));
+            noun.is_none_or(|word| self.lexicon.of(Language::En).free.contains(word))
         })
     }
 
@@ -190,7 +199,7 @@ pub(super) fn says_the_same(lexicon: &Lexicon, english: &str, other: &str, langu
 }
 
 /// The lexicon lacks most inflections, and both languages inflect at the end of a word.
-fn shares_stem(known: &str, said: &str, language: Language) -> bool {
+pub(super) fn shares_stem(known: &str, said: &str, language: Language) -> bool {
     let (shared, length) = (known.chars().zip(said.chars()).take_while(|(a, b)| a == b).count(), known.chars().count());
     let least = if language == Language::Hi { length.clamp(2, 3) } else { 4 };
     known == said || (shared >= least.max(length.saturating_sub(2)) && said.chars().count() <= shared + 4)
@@ -219,6 +228,7 @@ mod tests {
             ("you hungry", "you're hungry.", "are you hungry?"),
             ("cold today", "it's cold today.", "it's a cold day."),
             ("i cannot hear", "i can't hear.", "i can't hear it."),
+            ("please again slow", "please, again, slow.", "please again a slow."),
             ("want book", "want a book.", "i want a book."),
         ] {
             let signs: Vec<_> = signs.split(' ').map(|sign| vec![sign.to_owned()]).collect();

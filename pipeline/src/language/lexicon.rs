@@ -17,6 +17,10 @@ pub(super) struct Lexicon {
     contractions: Vec<(String, String)>,
     /// The forms of each word of a sign.
     pub(super) forms: HashMap<String, Forms>,
+    /// Those of the words that describe, and are never nouns.
+    pub(super) adjectives: HashSet<String>,
+    /// The English names of people, places and days that the model has met, in lower case.
+    pub(super) proper_nouns: HashSet<String>,
     /// The words that a sign allows besides its own, as TOMORROW allows "will".
     pub(super) licensed: HashMap<String, Vec<String>>,
     /// The signs that allow past forms.
@@ -41,7 +45,7 @@ pub(super) struct Words {
     pub(super) negations: HashSet<String>,
     /// The words with no meaning of their own.
     pub(super) free: HashSet<String>,
-    /// This language's words for each English form of a sign.
+    /// This language's words for each English form of a sign, and each proper noun.
     #[serde(default)]
     pub(super) translations: HashMap<String, Vec<String>>,
     /// The English words that the model has seen translated into this language, and its own that it has seen in English.

@@ -8,6 +8,7 @@ mod guard;
 mod lexicon;
 mod model;
 mod stand_ins;
+mod typed;
 mod utterance;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -78,7 +79,7 @@ impl Translator {
         if from == to || [from, to].contains(&Language::Signs) || !text.chars().any(char::is_alphabetic) {
             return Ok(text.to_owned());
         }
-        self.with_model(|model| model.translate(text, from, to))
+        self.with_model(|model| typed::translate(model, text, from, to))
     }
 
     /// Which of the three languages a typed line is in.

@@ -1,12 +1,11 @@
 //! The translator's networks and subwords, and the way of one sentence through them.
 
 use kitoken::Kitoken;
-use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Language, Utterance,
     guard::{Meaning, says_the_same},
-    lexicon::{Lexicon, is_devanagari},
+    lexicon::Lexicon,
     stand_ins::StandIns,
     utterance::Gloss,
 };
@@ -19,7 +18,7 @@ use crate::{
     threads::beside,
 };
 
-const SEARCH: Search = Search { beams: 4, length_penalty: 1.0 };
+pub(super) const SEARCH: Search = Search { beams: 4, length_penalty: 1.0 };
 /// The guard refuses more of what is proposed for signs, so more is proposed.
 const WIDE_SEARCH: Search = Search { beams: 6, ..SEARCH };
 /// In log-probability: how much less likely than the best a proposal may be; and what each added word costs a sentence
@@ -30,10 +29,9 @@ const WORD_COST: f32 = 0.5;
 const LEAST_LOG_CHANCE: [f32; 2] = [-3.5, -0.4];
 const COUNTS: [&str; 3] = ["three", "five", "seven"];
 /// The piece for a character that the model has never seen.
-const UNKNOWN: usize = 1;
+pub(super) const UNKNOWN: usize = 1;
 /// A longer sentence is translated in parts, since the model learned from short ones.
-const MOST_WORDS: usize = 32;
-const LONGEST_WORD: usize = 40;
+pub(super) const MOST_WORDS: usize = 32;
 /// These give the model the pieces of every contraction and mark.
 const SPELLINGS: &str = "don't doesn't didn't isn't aren't wasn't weren't can't couldn't won't haven't hasn't cannot \
                          I'm you're it's I've I'll let's a, a. a? a!";
@@ -146,59 +144,8 @@ impl Model {
         Ok(proposals.into_iter().map(|(sentence, _)| sentence).collect())
     }
 
-    pub(super) fn translate(&mut self, text: &str, from: Language, to: Language) -> Result<String, InferenceError> {
-        let text = text.nfc().collect::<String>().replace('’', "'");
-        // Capitals mark names, and a line that is all capitals marks none.
-        let is_shouted = from != Language::Hi && text.contains(' ') && !text.chars().any(char::is_lowercase);
-        let mut words = text.split_whitespace().peekable();
-        let mut sentences = Vec::new();
-        while words.peek().is_some() {
-            let (mut stand_ins, mut given, mut masked) =
-                (StandIns::new(&self.lexicon.stand_ins), Vec::new(), Vec::new());
-            while let Some(word) = words.next_if(|_| !stand_ins.is_full() && given.len() < MOST_WORDS) {
-                let plain = if is_shouted { word.to_lowercase() } else { word.to_owned() };
-                masked.push(self.masked(&plain, given.is_empty(), [from, to], &mut stand_ins));
-                given.push(word);
-                let is_abbreviation = word.ends_with('.') && word.len() <= 4 && word.starts_with(char::is_uppercase);
-                if word.ends_with(['.', '?', '!', '।']) && !is_abbreviation {
-                    break;
-                }
-            }
-            // Hindi and German meet through English.
-            let mut sentence = Some(masked.join(" ")).filter(|masked| masked.chars().any(char::is_alphabetic));
-            for [from, to] in [[from, Language::En], [Language::En, to]].into_iter().filter(|[from, to]| from != to) {
-                let Some(source) = sentence else { break };
-                sentence = self.faithful(&source, from, to, SEARCH, &stand_ins)?.into_iter().next().map(|best| best.0);
-            }
-            sentences.push(sentence.map_or_else(|| given.join(" "), |sentence| stand_ins.put_back(&sentence)));
-        }
-        Ok(sentences.join(" "))
-    }
-
-    /// A word, with a stand-in in place of it if it is a name, a number, a gap or in a script that the model would not know.
-    fn masked(&self, word: &str, is_first: bool, [from, to]: [Language; 2], stand_ins: &mut StandIns) -> String {
-        let inner =
-            word.trim_start_matches(['"', '(', '\'']).trim_end_matches(['.', ',', '?', '!', '।', ';', ':', '"', ')']);
-        let inner = inner.strip_suffix("'s").unwrap_or(inner);
-        let known = match from {
-            Language::En => &self.lexicon.of(to).from_english,
-            _ => &self.lexicon.of(from).to_english,
-        };
-        let stem = inner.split(['\'', '-']).next().unwrap_or(inner);
-        let is_known = stem == "I" || known.contains(stem) || (is_first && known.contains(&stem.to_lowercase()));
-        let is_foreign = |c: char| c.is_alphabetic() && is_devanagari(c) != (from == Language::Hi);
-        let is_kept = (inner.starts_with(char::is_uppercase) && !is_known)
-            || inner.chars().any(|c| c.is_numeric() || is_foreign(c) || "…@/<>_".contains(c))
-            || inner.chars().count() > LONGEST_WORD
-            || self.pieces(inner).contains(&UNKNOWN);
-        match is_kept.then(|| stand_ins.take(inner)).flatten() {
-            Some(stand_in) => word.replacen(inner, &stand_in.to_string(), 1),
-            None => word.to_owned(),
-        }
-    }
-
     /// Translations that keep the stand-ins and the negation, best first.
-    fn faithful(
+    pub(super) fn faithful(
         &mut self,
         source: &str,
         from: Language,
@@ -238,7 +185,7 @@ impl Model {
         Ok(texts.collect())
     }
 
-    fn pieces(&self, text: &str) -> Vec<usize> {
+    pub(super) fn pieces(&self, text: &str) -> Vec<usize> {
         let pieces = self.subwords.encode(text, false);
         pieces.map_or(vec![UNKNOWN], |pieces| pieces.into_iter().map(|piece| piece as usize).collect())
     }

@@ -18,10 +18,6 @@ impl StandIns {
         Some(stand_in)
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.free.is_empty()
-    }
-
     /// Whether a sentence has each one that was taken exactly once, and no other.
     pub(super) fn are_kept_in(&self, sentence: &str) -> bool {
         self.taken.iter().all(|(stand_in, _)| sentence.matches(*stand_in).count() == 1)
