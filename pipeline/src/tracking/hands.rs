@@ -20,6 +20,8 @@ const DEPTH_SCALE: f32 = 0.4;
 const STEADY: f32 = 0.05;
 /// A steady hand is carried on at its speed for this long, without the network.
 const COASTING: Duration = Duration::from_millis(45);
+/// A hand that has turned or sped up is often just outside its crop, and inside one this much wider.
+const SECOND_LOOK: f32 = 1.4;
 
 /// A hand that is being followed.
 #[derive(Debug, Clone, Copy)]
@@ -105,6 +107,16 @@ impl HandNetworks {
             last if coasts(&last) => Some(last.carried_on(frame.time, 1.0)),
             last => Some(FollowedHand::of(found.next()?, frame.time)?.after(&last)),
         }))
+    }
+
+    /// Looks more widely where a hand that has just been lost was heading.
+    pub(super) fn look_again(
+        &mut self,
+        frame: &Frame,
+        last: &FollowedHand,
+    ) -> Result<Option<FollowedHand>, InferenceError> {
+        let found = self.landmarks.run(frame, last.carried_on(frame.time, 0.6).crop().scaled(SECOND_LOOK))?;
+        Ok(FollowedHand::of(found, frame.time).map(|hand| hand.after(last)))
     }
 
     /// Looks for a hand at the end of one of the body's arms.

@@ -134,7 +134,10 @@ impl Tracker {
         }
         for side in SIDES {
             if hands[side].is_none() && body_is_fresh && hands::may_be_in_view(frame, &body, side) {
-                hands[side] = self.hands.search(frame, &body, side)?;
+                hands[side] = match (self.hands.search(frame, &body, side)?, &before[side]) {
+                    (None, Some(last)) => self.hands.look_again(frame, last)?,
+                    (found, _) => found,
+                };
                 hands::drop_duplicate(&mut hands, &body);
             }
         }
