@@ -94,6 +94,7 @@ fn subtitles_as_people_type_them_read_as_clean_ones_do() {
         format!("\u{feff}My film\r\n\r\n{}", clean.replace('\n', " \r\n")),
         clean.replace('\n', "\r"),
         clean.replace("\n\n", "\n"),
+        clean.replace("Hello\n", "H&#101;ll&#x6f;&nbsp;"),
         "WEBVTT\n\nNOTE mine\n\nintro\n0:01.5-->0:03 align:left\n<v Ann><i>Hello</i> there\n\n\n01:00.000 --> 01:02.000\n\n42".into(),
     ] {
         assert_eq!(read(&untidy).unwrap(), expected, "{untidy:?}");

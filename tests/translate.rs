@@ -163,6 +163,20 @@ fn out_is_a_folder_for_several_inputs_and_nothing_is_replaced_unasked() {
     assert_eq!(fs::read(out.join("demo.txt")).unwrap(), fs::read(out.join("take.2.txt")).unwrap());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_private_file_that_is_replaced_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempdir().unwrap();
+    let out = folder.path().join("private.txt");
+    fs::write(&out, "old").unwrap();
+    fs::set_permissions(&out, fs::Permissions::from_mode(0o600)).unwrap();
+    polysign("translate").args([DEMO, "--force", "--out"]).arg(&out).succeeds();
+    assert_says(&fs::read_to_string(&out).unwrap(), DEMO_SENTENCE);
+    assert_eq!(fs::metadata(&out).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
 #[test]
 fn an_hour_with_a_time_base_of_a_millisecond_does_not_drift() {
     let folder = tempdir().unwrap();

@@ -15,6 +15,10 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::
     let _writing = WRITING.read().unwrap_or_else(PoisonError::into_inner);
     // Opened as any new file is, so that it gets the user's usual permissions.
     let draft = tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
+    // A file that was private stays so.
+    if let Ok(existing) = path.metadata() {
+        draft.as_file().set_permissions(existing.permissions()).ok();
+    }
     let mut writer = BufWriter::new(draft.as_file());
     fill(&mut writer)?;
     writer.into_inner()?.sync_all()?;

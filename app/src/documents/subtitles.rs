@@ -14,7 +14,6 @@ use super::{Cue, Document, Format, cues};
 
 /// It has no width. SubRip has no escapes, so this is put where a player would otherwise see markup.
 const JOINER: &str = "\u{2060}";
-const ENTITIES: [(&str, &str); 3] = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")];
 
 pub(super) fn write(document: &Document<'_>, format: Format, output: &mut impl Write) -> io::Result<()> {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([<{\\]|--|&\b|&#)").expect("the pattern is valid"));
@@ -40,7 +39,7 @@ pub(super) fn write(document: &Document<'_>, format: Format, output: &mut impl W
             writeln!(output, "{number}")?;
             MARKUP.replace_all(&cue.text, format!("${{1}}{JOINER}")).replace("->", &format!("-{JOINER}>"))
         } else {
-            ENTITIES.iter().fold(cue.text, |text, (plain, entity)| text.replace(plain, entity))
+            html_escape::encode_text(&cue.text).into_owned()
         };
         writeln!(output, "{} --> {}\n{text}\n", clock(cue.start), clock(cue.end))?;
     }
@@ -71,9 +70,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<Cue>> {
             // An empty line straight after the times is a slip of the hand, not an end.
             is_open &= !is_number && cues.last().is_some_and(|cue| cue.text.is_empty());
         } else if let Some(cue) = cues.last_mut().filter(|_| is_open) {
-            let line = tags.replace_all(line, "").replace("&nbsp;", " ");
             cue.text.push(' ');
-            cue.text += &ENTITIES.iter().rev().fold(line, |line, (plain, entity)| line.replace(entity, plain));
+            cue.text += &html_escape::decode_html_entities(&tags.replace_all(line, ""));
         } else {
             ensure!(!line.contains("-->"), "line {}: {:?} does not give a cue's times", index + 1, line.trim());
         }
