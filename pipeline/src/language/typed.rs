@@ -22,6 +22,8 @@ const TRIES: usize = 3;
 /// A name follows these, and their point ends no sentence.
 const TITLES: [&str; 12] =
     ["Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Herr", "Herrn", "Frau", "डॉ.", "श्री", "श्रीमती"];
+/// After one of these, a capital marks a name even if every word has one.
+const GREETINGS: [&str; 7] = ["I'm", "Hi", "Hello", "Hey", "Thanks", "Bye", "Dear"];
 const NUMBERS: [&str; 9] = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
 /// How far the model is trusted with a word.
@@ -88,17 +90,21 @@ impl Leg<'_> {
         Ok(Some(said.join(" ")))
     }
 
-    /// Capitals mark names, unless every word has one.
+    /// Capitals mark names, unless every word has one, or they stress a negation.
     fn with_plain_capitals(&self, sentence: &str) -> String {
-        let is_shouted = !sentence.contains(char::is_lowercase);
-        let is_title = self.from == Language::En && !sentence.split(' ').any(|it| it.starts_with(char::is_lowercase));
+        let (lexicon, is_shouted) = (&self.model.lexicon, !sentence.contains(char::is_lowercase));
+        let is_title = self.from == Language::En
+            && sentence
+                .split(' ')
+                .all(|word| !word.starts_with(char::is_lowercase) && !GREETINGS.contains(&inner_of(word)));
         let plain = |typed: &str| {
             let (lower, known) = (inner_of(typed).to_lowercase(), self.known(self.from));
-            let is_common = known.contains(&lower) && !self.model.lexicon.proper_nouns.contains(&lower);
+            let is_contraction = lower.contains('\'') && lexicon.words_of(&lower).len() > 1;
+            let is_common = is_contraction || (known.contains(&lower) && !lexicon.proper_nouns.contains(&lower));
             match stem_of(&lower) {
                 "i" if is_shouted => capitalised(&typed.to_lowercase()),
                 "i" => typed.to_owned(),
-                _ if (is_shouted || is_title) && (is_common || lower.contains('\'')) => typed.to_lowercase(),
+                _ if ((is_shouted || is_title) && is_common) || self.is_negation(&lower) => typed.to_lowercase(),
                 _ if is_shouted && known.contains(&capitalised(&lower)) => capitalised(&typed.to_lowercase()),
                 _ => typed.to_owned(),
             }
@@ -123,6 +129,8 @@ impl Leg<'_> {
         let renders_a_name =
             || proper_nouns.iter().filter_map(|name| translations.get(name)).any(|own| own.contains(&lower));
         let trust = match self.from {
+            // Kept in its own language, it would not be read.
+            _ if self.is_negation(inner) => Trust::Common,
             _ if is_no_word
                 || (!stem.starts_with(char::is_lowercase) && before.is_some_and(|word| TITLES.contains(&word))) =>
             {
@@ -144,6 +152,12 @@ impl Leg<'_> {
                 && !sentence.get(index + 1).is_some_and(|it| self.follows_is(it))
         });
         Word { typed, inner: owner.map_or(inner, |start| &typed[start..start + inner.len() + 2]), trust }
+    }
+
+    /// Not an address or a number that only holds one, as "No.5" does.
+    fn is_negation(&self, word: &str) -> bool {
+        stem_of(word).len() == word.strip_suffix("'t").unwrap_or(word).len()
+            && self.model.lexicon.negates(word, self.from)
     }
 
     /// Whether an English word shows that the "'s" before it is a verb.
