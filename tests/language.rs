@@ -52,7 +52,7 @@ fn text_goes_between_any_two_languages() {
 }
 
 #[test]
-fn typed_names_and_unknown_words_are_kept_and_none_is_made_up() {
+fn typed_names_negations_and_unknown_words_survive_translation() {
     for (from, to, line, kept) in [
         ("en", "hi", "Dr. Smith is not available today.", &["Dr. Smith", "नहीं"][..]),
         ("en", "hi", "Anna gave Bob the book.", &["Anna", "Bob", "किताब"]),

@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::{Language, lexicon::Lexicon};
+use super::{
+    Language,
+    lexicon::{CLOSING_MARKS, Lexicon},
+};
 
 /// Signs that a sentence may turn into a tense.
 const TENSES: [&str; 3] = ["finish", "done", "future"];
 const SEVERAL: &str = "many some few several all both most two three four five six seven eight nine ten";
 const WEATHER: [&str; 5] = ["rain", "snow", "cool", "warm", "wind"];
-const CLOSING_MARKS: [char; 4] = ['.', '?', '!', '।'];
 
 /// What some signs allow an English sentence to say.
 pub(super) struct Meaning<'a> {

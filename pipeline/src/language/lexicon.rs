@@ -6,6 +6,8 @@ use serde::Deserialize;
 
 use super::Language;
 
+pub(super) const CLOSING_MARKS: [char; 4] = ['.', '?', '!', '।'];
+
 #[derive(Deserialize)]
 pub(super) struct Lexicon {
     /// The piece that starts a run of signs.

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{
     Language,
     guard::shares_stem,
-    lexicon::{Words, is_devanagari},
+    lexicon::{CLOSING_MARKS, Words, is_devanagari},
     model::{MOST_WORDS, Model, SEARCH, UNKNOWN},
     stand_ins::StandIns,
 };
@@ -48,7 +48,7 @@ struct Word<'a> {
 /// A sentence that cannot be translated faithfully is left as it is.
 pub(super) fn translate(model: &mut Model, text: &str, from: Language, to: Language) -> Result<String, InferenceError> {
     let text = text.nfc().collect::<String>().replace('’', "'");
-    let ends_sentence = |word: &&str| word.ends_with(['.', '?', '!', '।']) && !is_abbreviation(word);
+    let ends_sentence = |word: &&str| word.ends_with(CLOSING_MARKS) && !is_abbreviation(word);
     let (words, mut sentences) = (text.split_whitespace().collect::<Vec<_>>(), Vec::new());
     for given in words.split_inclusive(ends_sentence).flat_map(|sentence| sentence.chunks(MOST_WORDS)) {
         let mut sentence = Some(given.join(" "));
@@ -113,7 +113,18 @@ impl Leg<'_> {
     }
 
     fn word<'a>(&self, sentence: &[&'a str], index: usize) -> Word<'a> {
-        let (typed, before) = (sentence[index], sentence[..index].last().copied());
+        let typed = sentence[index];
+        let (inner, trust) = (inner_of(typed), self.trust(typed, sentence[..index].last().copied()));
+        // German has no "'s", so the model never saw one after a stand-in, and would drop what is owned.
+        let owner = typed.find(&format!("{inner}'s")).filter(|_| {
+            trust == Trust::None
+                && self.to == Language::De
+                && !sentence.get(index + 1).is_some_and(|it| self.follows_is(it))
+        });
+        Word { typed, inner: owner.map_or(inner, |start| &typed[start..start + inner.len() + 2]), trust }
+    }
+
+    fn trust(&self, typed: &str, before: Option<&str>) -> Trust {
         let (inner, proper_nouns) = (inner_of(typed), &self.model.lexicon.proper_nouns);
         let (pieces, lower, stem) = (self.model.pieces(inner), inner.to_lowercase(), stem_of(inner));
         let is_foreign = |c: char| c.is_alphabetic() && is_devanagari(c) != (self.from == Language::Hi);
@@ -128,7 +139,7 @@ impl Leg<'_> {
         let translations = &self.pair().translations;
         let renders_a_name =
             || proper_nouns.iter().filter_map(|name| translations.get(name)).any(|own| own.contains(&lower));
-        let trust = match self.from {
+        match self.from {
             // Kept in its own language, it would not be read.
             _ if self.is_negation(inner) => Trust::Common,
             _ if is_no_word
@@ -144,14 +155,7 @@ impl Leg<'_> {
             Language::Hi if pieces.len() > 1 && renders_a_name() => Trust::Checked,
             _ if self.model.pieces(&lower).len().min(pieces.len()) >= RARE_PIECES => Trust::Rare,
             _ => Trust::Common,
-        };
-        // German has no "'s", so the model never saw one after a stand-in, and would drop what is owned.
-        let owner = typed.find(&format!("{inner}'s")).filter(|_| {
-            trust == Trust::None
-                && self.to == Language::De
-                && !sentence.get(index + 1).is_some_and(|it| self.follows_is(it))
-        });
-        Word { typed, inner: owner.map_or(inner, |start| &typed[start..start + inner.len() + 2]), trust }
+        }
     }
 
     /// Not an address or a number that only holds one, as "No.5" does.

@@ -50,6 +50,11 @@ impl FollowedHand {
         Self { points: self.seen.1.map(|point| point + moved.extend(0.0)), ..*self }
     }
 
+    /// Where to look for it at some time.
+    fn crop_at(&self, time: Duration) -> Crop {
+        self.carried_on(time, 0.6).crop()
+    }
+
     /// The same hand, newly seen.
     fn after(self, last: &Self) -> Self {
         let (time, before) = (self.seen.0, last.carried_on(last.seen.0, 0.0));
@@ -101,7 +106,7 @@ impl HandNetworks {
     pub(super) fn follow(&mut self, frame: &Frame, last: &Hands) -> Result<Hands, InferenceError> {
         let coasts = |hand: &FollowedHand| hand.is_steady && frame.time <= hand.seen.0 + COASTING;
         let sought = last.iter().flatten().filter(|last| !coasts(last));
-        let crops: Vec<_> = sought.map(|last| last.carried_on(frame.time, 0.6).crop()).collect();
+        let crops: Vec<_> = sought.map(|last| last.crop_at(frame.time)).collect();
         let mut found = self.landmarks.run_each(frame, &crops)?.into_iter();
         Ok(last.map(|last| match last? {
             last if coasts(&last) => Some(last.carried_on(frame.time, 1.0)),
@@ -115,7 +120,7 @@ impl HandNetworks {
         frame: &Frame,
         last: &FollowedHand,
     ) -> Result<Option<FollowedHand>, InferenceError> {
-        let found = self.landmarks.run(frame, last.carried_on(frame.time, 0.6).crop().scaled(SECOND_LOOK))?;
+        let found = self.landmarks.run(frame, last.crop_at(frame.time).scaled(SECOND_LOOK))?;
         Ok(FollowedHand::of(found, frame.time).map(|hand| hand.after(last)))
     }
 
