@@ -17,18 +17,22 @@
 //! # }
 //! ```
 
+pub mod audio;
 mod bundled;
 pub mod captions;
 pub mod channels;
+pub mod downloads;
 pub mod files;
 pub mod inference;
 pub mod landmarks;
 pub mod language;
 pub mod signs;
 pub mod source;
+pub mod speech;
 mod threads;
 pub mod time;
 pub mod tracking;
+pub mod voice;
 mod wiring;
 
 pub use wiring::{Controls, Error, Event, Pipeline, Transcript};

@@ -1,0 +1,1 @@
+//! Sound in and out: microphones, the sound of recordings, and loudspeakers.

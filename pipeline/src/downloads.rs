@@ -1,0 +1,1 @@
+//! Pretrained models that are fetched when they are first needed.

@@ -1,0 +1,1 @@
+//! Recordings as cameras, phones and broadcasters make them.

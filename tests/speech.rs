@@ -1,0 +1,1 @@
+//! Speech to captions, and text to speech.
