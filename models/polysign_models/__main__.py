@@ -6,8 +6,6 @@ from pathlib import Path
 import torch
 
 from polysign_models import animations, demo, export
-from polysign_models.extractors import train as extractors
-from polysign_models.extractors.bundle import WEIGHTS
 from polysign_models.training.config import Config
 from polysign_models.training.trainer import Materials, train
 
@@ -19,8 +17,6 @@ def main() -> None:
     arguments = parser.parse_args()
 
     config = Config.named(arguments.config)
-    if not WEIGHTS.exists():
-        extractors.main()
     train(Materials.load("cuda" if torch.cuda.is_available() else "cpu"), config)
     materials = Materials.load("cpu")
     if arguments.out:

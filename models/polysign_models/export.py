@@ -11,7 +11,7 @@ from polysign_models import demo
 from polysign_models import skeleton as layout
 from polysign_models.data.corpus import Sampler, training_rows
 from polysign_models.data.lexicon import VISEMES, Lexicon, hand_shapes
-from polysign_models.extractors.bundle import Extractors, ticks
+from polysign_models.extractors.bundle import FILES, Extractors, ticks
 from polysign_models.extractors.geometry import Extracted
 from polysign_models.extractors.mouth import HISTORY
 from polysign_models.onnx_files import Given, write_onnx
@@ -66,15 +66,6 @@ class PackDecoder(nn.Module):
         return logits, *(weights[0, 0] for weights in named.attention), embedding
 
 
-class OneInput(nn.Module):
-    def __init__(self, module: nn.Module) -> None:
-        super().__init__()
-        self.module = module
-
-    def forward(self, inputs: list[Tensor]) -> Extracted:
-        return self.module(inputs[0])
-
-
 def demo_window(extractors: Extractors) -> tuple[list[Extracted], list[Tensor]]:
     """What the extractors make of the start of the demo, and that as the encoder's inputs."""
     skeletons, cpu = demo.read(), torch.device("cpu")
@@ -96,10 +87,8 @@ def export_extractors(extractors: Extractors) -> None:
         extractor = getattr(extractors, name)
         points = {"start": extractor.part.start, "end": extractor.part.stop}
         facts = {"rate": layout.RATES[name], "history": extractor.history, "points": points}
-        example = torch.zeros(extractor.history, points["end"] - points["start"], 3)
         properties: dict[str, object] = {"layout": {**facts, "features": list(part.features.shape[1:])}}
-        path = MODELS / "extractors" / f"{name}.onnx"
-        write_onnx(OneInput(extractor), [Given("landmarks", example)], list(Extracted._fields), path, properties)
+        write_onnx(*extractors.network(name), FILES[name], properties)
     export_classes()
 
 
@@ -142,7 +131,6 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
 
 def export_bundled(materials: Materials, config: Config) -> None:
     """Replaces the models that are built into the app."""
-    export_extractors(materials.extractors)
     expected = export_pack(materials, config, MODELS / "asl")
     PARITY.parent.mkdir(parents=True, exist_ok=True)
     save_file({name: values.contiguous().clone() for name, values in expected.items()}, PARITY)

@@ -1,19 +1,27 @@
-"""Writes ONNX files, small."""
+"""Writes ONNX files, small, and reads their weights back."""
 
+import copy
 import json
 import logging
 import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
+
+from polysign_models.paths import WORK, content_hash
 
 # Smaller tensors save nothing, and include constants that need their precision.
 LEAST_SIZE = 1024
+# Weights are numbered from here to find them in a graph: above any constant, and exact in 32 bits up to 2**24.
+FIRST_NUMBER = 2**20
 
 
 class Given(NamedTuple):
@@ -24,14 +32,7 @@ class Given(NamedTuple):
     axes: tuple[str, ...] = ()
 
 
-def write_onnx(
-    module: nn.Module,
-    inputs: list[Given],
-    outputs: list[str],
-    path: Path,
-    properties: dict[str, object] | None = None,
-    bytewise: bool = False,
-) -> None:
+def exported(module: nn.Module, inputs: list[Given], outputs: list[str]) -> onnx.ModelProto:
     """The module takes its inputs as one list."""
     lengths = {axis: torch.export.Dim(axis) for given in inputs for axis in given.axes}
     # The exporter remarks on its own workings, which whoever trains a pack can do nothing about.
@@ -47,10 +48,73 @@ def write_onnx(
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
+    return program.model_proto
+
+
+def write_onnx(
+    module: nn.Module,
+    inputs: list[Given],
+    outputs: list[str],
+    path: Path,
+    properties: dict[str, object] | None = None,
+    bytewise: bool = False,
+) -> None:
+    model = exported(module, inputs, outputs)
     for key, value in (properties or {}).items():
         model.metadata_props.add(key=key, value=json.dumps(value))
     save_compact(model, path, bytewise)
+
+
+def read_onnx(module: nn.Module, inputs: list[Given], outputs: list[str], path: Path) -> set[str]:
+    """Undoes `write_onnx`: gives the module the file's weights, and returns the names of those that it held.
+
+    The exporter renames, transposes and slices weights. So a copy of the module whose weights are their own
+    serial numbers is exported, and that graph says which weight stands in each place of the file's.
+    """
+    numbered = copy.deepcopy(module)
+    weights, copies = (
+        {name: part.data for name, part in [*own.named_parameters(), *own.named_buffers()] if part.is_floating_point()}
+        for own in (module, numbered)
+    )
+    sizes = [part.numel() for part in weights.values()]
+    for part, numbers in zip(copies.values(), (FIRST_NUMBER + torch.arange(sum(sizes))).split(sizes), strict=True):
+        part.copy_(numbers.reshape(part.shape))
+
+    places, stored = weights_of(exported(numbered, inputs, outputs).graph), weights_of(onnx.load(path).graph)
+    if [place.shape for place in places] != [tensor.shape for tensor in stored]:
+        raise ValueError(f"{path} was not written from a {type(module).__name__} like this one")
+    found = np.full(sum(sizes), np.nan, np.float32)
+    for place, tensor in zip(places, stored, strict=True):
+        if place.dtype == np.float32 and place.size and place.min() >= FIRST_NUMBER:
+            found[place.astype(np.int64) - FIRST_NUMBER] = tensor
+
+    held = set()
+    for (name, part), values in zip(weights.items(), torch.from_numpy(found).split(sizes), strict=True):
+        if not values.isnan().any():
+            part.copy_(values.reshape(part.shape))
+            held.add(name)
+    return held
+
+
+def load_shipped(model: nn.Module, files: list[Path], read: Callable[[], object]) -> None:
+    """Calls `read`, which fills `model` from `files`, unless that was done before for files of this content."""
+    cache = WORK / "shipped" / f"{type(model).__name__}.{content_hash(*files)[:16]}.safetensors"
+    if not cache.exists():
+        read()
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        save_model(model, str(cache))
+    load_model(model, cache)
+
+
+def weights_of(graph: onnx.GraphProto) -> list[NDArray[Any]]:
+    """Each initialiser in order, with those that `save_compact` stored in 8 bits scaled back."""
+    tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    narrow = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Cast"}
+    for node in graph.node:
+        name = narrow.get(node.input[0], "") if node.op_type == "Mul" else ""
+        if name in tensors and tensors[name].dtype == np.int8:
+            tensors[name] = tensors[name] * tensors.pop(node.input[1])
+    return list(tensors.values())
 
 
 def save_compact(model: onnx.ModelProto, path: Path, bytewise: bool = False) -> None:

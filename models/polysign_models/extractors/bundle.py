@@ -1,17 +1,17 @@
 """The three extractors together, as the sign model's training uses them."""
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from polysign_models.extractors.geometry import Extracted
 from polysign_models.extractors.hand import HandShape
 from polysign_models.extractors.mouth import HISTORY, Mouthing
 from polysign_models.extractors.pose import PoseLifter
-from polysign_models.paths import WORK
-from polysign_models.skeleton import RATES
+from polysign_models.onnx_files import Given, load_shipped, read_onnx
+from polysign_models.paths import MODELS
+from polysign_models.skeleton import CHANNELS, RATES
 
-WEIGHTS = WORK / "extractors.safetensors"
+FILES = {name: MODELS / "extractors" / f"{name}.onnx" for name in CHANNELS}
 
 
 def ticks(channel: str, seconds: int, device: torch.device, earlier: int = 0) -> Tensor:
@@ -24,6 +24,15 @@ def with_history(face: Tensor) -> Tensor:
     return face.unfold(1, HISTORY, 1).movedim(-1, 2)
 
 
+class OneInput(nn.Module):
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, inputs: list[Tensor]) -> Extracted:
+        return self.module(inputs[0])
+
+
 class Extractors(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -31,9 +40,21 @@ class Extractors(nn.Module):
 
     @staticmethod
     def trained() -> "Extractors":
+        """The shipped ones."""
         extractors = Extractors()
-        extractors.load_state_dict(load_file(WEIGHTS))
+
+        def read() -> None:
+            for name, path in FILES.items():
+                read_onnx(*extractors.network(name), path)
+
+        load_shipped(extractors, list(FILES.values()), read)
         return extractors.eval().requires_grad_(False)
+
+    def network(self, name: str) -> tuple[nn.Module, list[Given], list[str]]:
+        """One extractor as its ONNX file has it, with its inputs and outputs."""
+        extractor = getattr(self, name)
+        example = torch.zeros(extractor.history, extractor.part.stop - extractor.part.start, 3)
+        return OneInput(extractor), [Given("landmarks", example)], list(Extracted._fields)
 
     def forward(self, body: Tensor, face: Tensor) -> list[Extracted]:
         """`body` is at the hand channel's ticks; `face` is at the mouth's, from HISTORY - 1 ticks earlier."""

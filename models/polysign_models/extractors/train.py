@@ -1,13 +1,16 @@
-"""Trains the three extractors, and scores each alone."""
+"""Trains the three extractors, scores each alone, and replaces the shipped ones.
+
+Every pack and the speller must then be trained again, since each names the extractors that it learned from.
+"""
 
 import json
 
 import torch
-from safetensors.torch import save_file
 
 from polysign_models.data.corpus import Corpus
+from polysign_models.export import export_extractors
 from polysign_models.extractors import train_hand, train_mouth, train_pose
-from polysign_models.extractors.bundle import WEIGHTS, Extractors
+from polysign_models.extractors.bundle import Extractors
 
 STEPS = 4000
 
@@ -18,7 +21,7 @@ def main() -> None:
     print("hand", json.dumps(train_hand.train(extractors.hand, corpus, STEPS)), flush=True)
     print("mouth", json.dumps(train_mouth.train(extractors.mouth, corpus, STEPS)), flush=True)
     print("pose", json.dumps(train_pose.train(extractors.pose, 2 * STEPS)), flush=True)
-    save_file(extractors.state_dict(), WEIGHTS)
+    export_extractors(extractors.eval())
 
 
 if __name__ == "__main__":
