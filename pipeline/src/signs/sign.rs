@@ -40,6 +40,12 @@ pub struct Sign {
     pub marks: Vec<Mark>,
     /// What the extractors read.
     pub observed: Observed,
+    /// The likeliest word, where `word` is `None` but it is worth offering. It enters no sentence until accepted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guess: Option<String>,
+    /// The places, in characters from zero, of a spelled word's letters that may be wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsure_letters: Vec<usize>,
 }
 
 /// Where a sign's word comes from.
@@ -88,6 +94,7 @@ impl Sign {
             self.alternatives.insert(0, Alternative { word: old, confidence: self.confidence });
         }
         (self.word, self.same_sign) = (word.map(str::to_owned), Vec::new());
+        (self.guess, self.unsure_letters) = (None, Vec::new());
         self.confidence = if word.is_some() { 1.0 } else { 0.0 };
     }
 
