@@ -107,14 +107,18 @@ def load_shipped(model: nn.Module, files: list[Path], read: Callable[[], object]
 
 
 def weights_of(graph: onnx.GraphProto) -> list[NDArray[Any]]:
-    """Each initialiser in order, with those that `save_compact` stored in 8 bits scaled back."""
+    """The initialisers in the order of their first use, with those that `save_compact` narrowed widened again."""
     tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    narrow = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Cast"}
+    used = []
     for node in graph.node:
-        name = narrow.get(node.input[0], "") if node.op_type == "Mul" else ""
-        if name in tensors and tensors[name].dtype == np.int8:
-            tensors[name] = tensors[name] * tensors.pop(node.input[1])
-    return list(tensors.values())
+        first = tensors.get(node.input[0]) if node.input else None
+        if first is not None and node.op_type == "Cast" and first.dtype in (np.float16, np.int8):
+            tensors[node.output[0]] = first
+        elif first is not None and node.op_type == "Mul" and first.dtype == np.int8:
+            tensors[node.output[0]] = first * tensors[node.input[1]]
+        else:
+            used += [name for name in node.input if name in tensors]
+    return [tensors[name] for name in dict.fromkeys(used)]
 
 
 def save_compact(model: onnx.ModelProto, path: Path, bytewise: bool = False) -> None:
