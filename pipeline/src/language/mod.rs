@@ -4,20 +4,29 @@
 //! best proposal that keeps the meaning, and otherwise what was given is shown as it is.
 
 pub mod alignment;
+mod glosses;
 mod guard;
 mod lexicon;
 mod model;
 mod stand_ins;
+mod translation;
 mod typed;
-mod utterance;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use glosses::Glosses;
 use model::Model;
 use serde::{Deserialize, Serialize};
-pub use utterance::Utterance;
+pub use translation::{Refusal, Translation};
 
 use crate::inference::{InferenceError, Runtime};
+
+/// The built-in quick phrases, in English.
+pub const QUICK_PHRASES: [&str; 6] =
+    ["Yes.", "No.", "Please sign that again.", "More slowly, please.", "One moment.", "Thank you."];
+
+/// The former name of [`Glosses`].
+pub type Utterance = Glosses;
 
 /// What captions are written in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -67,8 +76,37 @@ impl Translator {
         self.with_model(|_| Ok(()))
     }
 
+    /// The sentence that some signs mean. Declined Hindi or German falls back to the English sentence, and declined
+    /// English to the signs as they were made.
+    pub fn translate_glosses(&self, glosses: &Glosses, to: Language) -> Result<Translation, InferenceError> {
+        if to == Language::Signs || !glosses.has_words() || (to == Language::En && glosses.is_one_word()) {
+            return Ok(Translation::accepted(glosses.as_made(), to));
+        }
+        Ok(match self.with_model(|model| model.sentence(glosses, to))? {
+            Some(sentence) => Translation::accepted(sentence, to),
+            None if to == Language::En => {
+                Translation::declined(glosses.as_made(), Language::Signs, Refusal::Unverified)
+            }
+            None => {
+                Translation { declined: Some(Refusal::Unverified), ..self.translate_glosses(glosses, Language::En)? }
+            }
+        })
+    }
+
+    /// A typed or spoken line in another language. If any of its sentences is declined, the line is given back as it is.
+    pub fn translate_text(&self, text: &str, from: Language, to: Language) -> Result<Translation, InferenceError> {
+        let result = self.translate(text, from, to)?;
+        Ok(if from == to || to == Language::Signs {
+            Translation::accepted(result, from)
+        } else if result == text {
+            Translation::declined(result, from, Refusal::Unverified)
+        } else {
+            Translation::accepted(result, to)
+        })
+    }
+
     /// The sentence that some signs mean, or the signs as they are if no sentence keeps their meaning.
-    pub fn sentence(&self, signs: &Utterance, to: Language) -> Result<String, InferenceError> {
+    pub fn sentence(&self, signs: &Glosses, to: Language) -> Result<String, InferenceError> {
         let needs_no_model = to == Language::Signs || !signs.has_words() || (to == Language::En && signs.is_one_word());
         let sentence = if needs_no_model { None } else { self.with_model(|model| model.sentence(signs, to))? };
         Ok(sentence.unwrap_or_else(|| signs.as_made()))

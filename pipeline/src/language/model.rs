@@ -3,11 +3,11 @@
 use kitoken::Kitoken;
 
 use super::{
-    Language, Utterance,
+    Glosses, Language,
+    glosses::Gloss,
     guard::{Meaning, says_the_same},
     lexicon::Lexicon,
     stand_ins::StandIns,
-    utterance::Gloss,
 };
 use crate::{
     bundled, capitalised,
@@ -62,7 +62,7 @@ impl Model {
         Ok(Self { writer, subwords, lexicon })
     }
 
-    pub(super) fn sentence(&mut self, signs: &Utterance, to: Language) -> Result<Option<String>, InferenceError> {
+    pub(super) fn sentence(&mut self, signs: &Glosses, to: Language) -> Result<Option<String>, InferenceError> {
         let mut stand_ins = StandIns::new(&self.lexicon.stand_ins);
         let is_unused = |word: &&str| {
             !signs.glosses.iter().any(|gloss| matches!(gloss, Gloss::Words(own) if own.iter().any(|it| it == word)))

@@ -24,6 +24,10 @@ pub enum Mark {
     Headshake,
     /// The brows were raised.
     RaisedBrows,
+    /// The sign is negated, and the sentence says so.
+    Negation,
+    /// The sentence is a yes-or-no question.
+    Question,
 }
 
 impl Mark {
@@ -32,6 +36,17 @@ impl Mark {
         match self {
             Self::Headshake => "headshake",
             Self::RaisedBrows => "brows up",
+            Self::Negation => "not",
+            Self::Question => "question",
+        }
+    }
+
+    /// Adds this to a sign's marks, or removes it if it is there.
+    pub fn toggle(self, marks: &mut Vec<Self>) {
+        if marks.contains(&self) {
+            marks.retain(|&mark| mark != self);
+        } else {
+            marks.push(self);
         }
     }
 

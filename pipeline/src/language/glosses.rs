@@ -36,31 +36,31 @@ pub(super) enum Gloss {
 
 /// The signs of one sentence.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Utterance {
+pub struct Glosses {
     pub(super) glosses: Vec<Gloss>,
     /// Whether the brows were raised.
     pub(super) is_question: bool,
 }
 
-impl Utterance {
+impl Glosses {
     /// From signs as they were read. A headshake adds "not" after the last sign under it, unless one negates already.
     pub fn of(signs: &[Sign]) -> Self {
         let has = |sign: &Sign, mark| sign.marks.contains(&mark);
         let is_explained = signs.iter().any(|sign| SHAKEN.contains(&sign.shown()));
         let shaken = signs.iter().rposition(|sign| has(sign, Mark::Headshake) && sign.word.is_some() && !is_explained);
         // Brows that come down again before the end mark a topic, not a question.
-        let mut utterance =
+        let mut glosses =
             Self { glosses: Vec::new(), is_question: signs.last().is_some_and(|last| has(last, Mark::RaisedBrows)) };
         for (index, sign) in signs.iter().enumerate() {
-            utterance.push(match (&sign.word, sign.kind) {
+            glosses.push(match (&sign.word, sign.kind) {
                 (Some(word), Kind::Known) => Gloss::Words([word].into_iter().chain(&sign.same_sign).cloned().collect()),
                 _ => Gloss::Kept(sign.shown().to_owned()),
             });
             if shaken == Some(index) {
-                utterance.push(Gloss::Words(vec!["not".to_owned()]));
+                glosses.push(Gloss::Words(vec!["not".to_owned()]));
             }
         }
-        utterance
+        glosses
     }
 
     /// From a typed line, as [`Vocabulary::split`] reads it. A "?" at the end is raised brows, and "…" is a gap.
@@ -68,11 +68,11 @@ impl Utterance {
         let line = line.replace("...", UNRECOGNISED).replace(UNRECOGNISED, " … ");
         let words: Vec<_> =
             line.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '?', '!', ';'])).collect();
-        let mut utterance = Self { glosses: Vec::new(), is_question: line.trim_end().ends_with('?') };
+        let mut glosses = Self { glosses: Vec::new(), is_question: line.trim_end().ends_with('?') };
         for (word, kind) in vocabulary.split(&words.join(" ")) {
-            utterance.push(if kind == Kind::Known { Gloss::Words(vec![word]) } else { Gloss::Kept(word) });
+            glosses.push(if kind == Kind::Known { Gloss::Words(vec![word]) } else { Gloss::Kept(word) });
         }
-        utterance
+        glosses
     }
 
     /// One mark stands for each run of signing that was not recognised.
