@@ -18,8 +18,8 @@ pub use clip::Clip;
 pub use marks::Mark;
 pub use observed::Observed;
 pub use pack::{Pack, PackError};
-pub use reader::{MAX_ISOLATED, Reading, STEP, SignReader, Style};
-pub use sentences::{SentenceWriter, sentence_of};
+pub use reader::*;
+pub use sentences::*;
 pub use sign::{Alternative, Evidence, Kind, Sign, UNRECOGNISED};
 pub use vocabulary::Vocabulary;
 
