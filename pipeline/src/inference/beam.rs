@@ -1,19 +1,10 @@
 //! The beam search, for whatever writes one word after another: sentences from signing, and translations.
 
-use serde::Deserialize;
-
+pub(crate) use super::search::{Search, log_sum_exp};
 use super::{InferenceError, Input, Network, Output};
 
 /// The word that ends a sentence.
 pub(crate) const END: usize = 0;
-
-/// How widely to search.
-#[derive(Debug, Clone, Copy, Deserialize)]
-pub(crate) struct Search {
-    pub(crate) beams: usize,
-    /// The exponent of Wu and others' penalty, `((5 + length) / 6) ^ length_penalty`.
-    pub(crate) length_penalty: f32,
-}
 
 /// What one search may write.
 pub(crate) struct Bounds<'a> {
@@ -164,10 +155,4 @@ impl Writer {
     pub(crate) fn failure(&self, cause: impl std::fmt::Display) -> InferenceError {
         self.decoder.failure(cause)
     }
-}
-
-pub(crate) fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
-    let most = values.clone().fold(f32::MIN, f32::max);
-    // What lies far below the most adds nothing, and most values do.
-    most + values.filter(|value| most - value < 16.0).map(|value| (value - most).exp()).sum::<f32>().ln()
 }

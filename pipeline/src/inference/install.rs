@@ -96,10 +96,16 @@ impl Flavour {
     }
 }
 
-/// The copy that a system package puts beside the program.
+/// The copy that came with the program.
 pub(super) fn packaged_library() -> Option<PathBuf> {
-    let prefix = std::env::current_exe().ok()?.parent()?.parent()?.to_owned();
-    Some(prefix.join("lib/polysign").join(library_name())).filter(|library| library.is_file())
+    packaged_with(&std::env::current_exe().ok()?)
+}
+
+/// A portable package has it beside the program, and a system package in its own folder of libraries.
+fn packaged_with(program: &Path) -> Option<PathBuf> {
+    let folder = program.parent()?;
+    let folders = [Some(folder.to_owned()), folder.parent().map(|prefix| prefix.join("lib/polysign"))];
+    folders.into_iter().flatten().map(|folder| folder.join(library_name())).find(|library| library.is_file())
 }
 
 fn library_in(folder: &Path) -> PathBuf {
@@ -111,5 +117,22 @@ fn library_name() -> String {
         "windows" => "onnxruntime.dll".to_owned(),
         "macos" => format!("libonnxruntime.{RUNTIME_VERSION}.dylib"),
         _ => format!("libonnxruntime.so.{RUNTIME_VERSION}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_beside_the_program_is_found_before_the_systems() {
+        let prefix = tempfile::tempdir().unwrap();
+        let program = prefix.path().join("bin/polysign");
+        assert_eq!(packaged_with(&program), None);
+        for folder in ["lib/polysign", "bin"].map(|folder| prefix.path().join(folder)) {
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join(library_name()), "").unwrap();
+            assert_eq!(packaged_with(&program), Some(folder.join(library_name())));
+        }
     }
 }

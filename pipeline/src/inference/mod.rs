@@ -2,16 +2,23 @@
 
 pub(crate) mod beam;
 mod bound;
+#[allow(dead_code, reason = "its callers are moving to it")]
+pub(crate) mod encoder_decoder;
 mod install;
 mod network;
 pub(crate) mod pictures;
 mod runtime;
+#[allow(dead_code, reason = "its callers are moving to it")]
+pub(crate) mod search;
+mod server;
+mod tensors;
 
 use std::{io, path::PathBuf};
 
 pub use install::{Flavour, RUNTIME_VERSION};
-pub use network::{Input, Network, Output};
+pub use network::{Input, Network, Output, Workload};
 pub use runtime::{Device, DeviceRequest, Runtime, disable_telemetry, nvidia_gpu};
+pub use tensors::{Inputs, Outputs, Tensors, Value};
 
 /// Why ONNX Runtime could not be had, or could not run a network.
 #[derive(Debug, thiserror::Error)]

@@ -3,16 +3,18 @@
 //! On a CPU each tracker runs its own copy. On a GPU the cost is in launching kernels, so all trackers share one
 //! copy, which runs whichever crops are waiting as one batch: both hands, and the frames of several files.
 
-use std::{io, thread};
+use std::sync::Arc;
 
-use crossbeam_channel::{Receiver, Sender, bounded};
+use ndarray::ArrayView4;
 
-use super::{Device, InferenceError, Input, Network, Output, Runtime, bound::Bound};
+use super::{
+    Device, InferenceError, Inputs, Network, Output, Outputs, Runtime, bound::Bound, network::failure, server::Server,
+};
 
 /// The crops in one run on a GPU. A CUDA graph has fixed shapes, so a smaller batch is padded.
 const GPU_BATCH: usize = 8;
 
-/// A bundled network whose input is `[batch, side, side, 4]` bytes.
+/// A bundled network whose input, `image`, is `[batch, side, side, 4]` bytes.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PictureModel {
     pub(crate) name: &'static str,
@@ -24,10 +26,18 @@ impl PictureModel {
     pub(super) fn bytes(&self) -> usize {
         self.side * self.side * 4
     }
-}
 
-type Outputs = Result<Vec<Output>, InferenceError>;
-pub(super) type Request = (Vec<u8>, Sender<Outputs>);
+    /// A fixed size of batch lets the runtime work out every shape as it loads.
+    pub(super) fn on_cpu(&self, runtime: &Runtime) -> Result<Network, InferenceError> {
+        let builder = runtime.on_cpu(1).and_then(|builder| Ok(builder.with_dimension_override("batch", 1)?));
+        Network::build(self.name, self.onnx, builder)
+    }
+
+    pub(super) fn infer(&self, network: &mut Network, picture: &[u8]) -> Result<Outputs, InferenceError> {
+        let image = ArrayView4::from_shape((1, self.side, self.side, 4), picture);
+        network.infer(&Inputs::default().with("image", image.map_err(|cause| failure(self.name, cause))?))
+    }
+}
 
 pub(crate) struct PictureNetwork {
     model: PictureModel,
@@ -35,108 +45,45 @@ pub(crate) struct PictureNetwork {
 }
 
 enum Place {
-    Own(Network),
-    Shared(Sender<Request>),
+    Own(Box<Network>),
+    Shared(Arc<Server>),
 }
 
 impl PictureNetwork {
     pub(crate) fn load(runtime: &Runtime, model: PictureModel) -> Result<Self, InferenceError> {
-        let place = match runtime.device() {
-            Device::Cpu => Place::Own(Network::load(runtime, model.name, model.onnx)?),
-            Device::Cuda => Place::Shared(runtime.server(model.name, || {
-                let alone = runtime.without_servers();
-                serve(alone.clone(), model, GPU_BATCH, move || {
-                    let mut bound = Bound::best(&alone, model, Device::Cuda, GPU_BATCH)?;
-                    Ok(move |pixels: &[u8]| bound.run(pixels))
-                })
-            })?),
+        let device = runtime.device();
+        let place = match device {
+            Device::Cpu => Place::Own(Box::new(model.on_cpu(runtime)?)),
+            Device::Cuda => Place::Shared(runtime.server(model.name, || bound(runtime, model, device, GPU_BATCH))?),
         };
+        runtime.record(&format!("{} tracker", model.name), device);
         Ok(Self { model, place })
     }
 
-    /// Each output of each picture, without the batch's axis mattering: `pixels` holds whole pictures.
-    pub(crate) fn run(&mut self, pixels: &[u8]) -> Result<Vec<Vec<Output>>, InferenceError> {
-        let PictureModel { name, side, .. } = self.model;
+    /// Each picture's outputs, as a batch of one. `pixels` holds whole pictures.
+    pub(crate) fn infer(&mut self, pixels: &[u8]) -> Result<Vec<Outputs>, InferenceError> {
         let pictures = pixels.chunks(self.model.bytes());
         match &mut self.place {
-            Place::Own(network) => {
-                pictures.map(|picture| network.run_all(&[Input::Bytes(&[1, side, side, 4], picture)])).collect()
-            }
-            Place::Shared(requests) => {
-                let ask = |picture: &[u8]| {
-                    let (reply, answer) = bounded(1);
-                    // If the server has gone, so has `reply`, and the answer says so.
-                    requests.send((picture.to_vec(), reply)).ok();
-                    answer
-                };
-                let answers: Vec<_> = pictures.map(ask).collect();
-                answers.iter().map(|answer| answer.recv().map_err(|_| stopped(name))?).collect()
-            }
+            Place::Own(network) => pictures.map(|picture| self.model.infer(network, picture)).collect(),
+            Place::Shared(server) => server.run(pictures),
         }
+    }
+
+    /// The same, by position.
+    pub(crate) fn run(&mut self, pixels: &[u8]) -> Result<Vec<Vec<Output>>, InferenceError> {
+        let flat = |(_, array): (_, ndarray::ArrayD<f32>)| Output {
+            shape: array.shape().to_vec(),
+            values: array.into_raw_vec_and_offset().0,
+        };
+        Ok(self.infer(pixels)?.into_iter().map(|own| own.tensors.into_iter().map(flat).collect()).collect())
     }
 }
 
-fn stopped(name: &str) -> InferenceError {
-    InferenceError::Network { network: name.to_owned(), cause: "its thread has stopped".to_owned() }
-}
-
-/// Starts a network on a thread of its own, since ONNX Runtime keeps cuDNN's handle and the CUDA graph by thread.
-/// It ends when nobody can ask it any more.
-fn serve<Run: FnMut(&[u8]) -> Outputs>(
-    runtime: Runtime,
-    model: PictureModel,
-    batch: usize,
-    load: impl FnOnce() -> Result<Run, InferenceError> + Send + 'static,
-) -> Result<Sender<Request>, InferenceError> {
-    let ((ask, requests), (tell, loaded)) = (bounded(4 * batch), bounded(1));
-    let work = move || match load() {
-        Ok(run) => {
-            tell.send(Ok(())).ok();
-            answer(&runtime, model, batch, run, &requests);
-        }
-        Err(error) => drop(tell.send(Err(error))),
-    };
-    let failed =
-        |cause: io::Error| InferenceError::Network { network: model.name.to_owned(), cause: cause.to_string() };
-    thread::Builder::new().name(model.name.to_owned()).spawn(work).map_err(failed)?;
-    loaded.recv().map_err(|_| stopped(model.name))?.map(|()| ask)
-}
-
-fn answer(
-    runtime: &Runtime,
-    model: PictureModel,
-    batch: usize,
-    mut run: impl FnMut(&[u8]) -> Outputs,
-    requests: &Receiver<Request>,
-) {
-    let (mut pixels, mut on_cpu) = (vec![0; batch * model.bytes()], None::<PictureNetwork>);
-    for first in requests {
-        let waiting: Vec<_> = [first].into_iter().chain(requests.try_iter()).take(batch).collect();
-        for (slot, (picture, _)) in pixels.chunks_mut(model.bytes()).zip(&waiting) {
-            slot.copy_from_slice(picture);
-        }
-        let mut outputs = on_cpu.is_none().then(|| run(&pixels));
-        if let Some(Err(error)) = &outputs
-            && runtime.fall_back(error)
-            && let Ok(network) = PictureNetwork::load(runtime, model)
-        {
-            (on_cpu, outputs) = (Some(network), None);
-        }
-        for (index, (picture, reply)) in waiting.into_iter().enumerate() {
-            let own = |output: &Output| Output {
-                shape: [&[1], &output.shape[1..]].concat(),
-                values: output.row(index).to_vec(),
-            };
-            let result = match (&outputs, &mut on_cpu) {
-                (Some(Ok(outputs)), _) => Ok(outputs.iter().map(own).collect()),
-                (Some(Err(error)), _) => Err(InferenceError::Cuda(error.to_string())),
-                (None, network) => {
-                    network.as_mut().map_or(Err(stopped(model.name)), |cpu| Ok(cpu.run(&picture)?.remove(0)))
-                }
-            };
-            reply.send(result).ok();
-        }
-    }
+fn bound(runtime: &Runtime, model: PictureModel, device: Device, batch: usize) -> Result<Arc<Server>, InferenceError> {
+    Server::start(runtime, model, batch, move |runtime| {
+        let mut bound = Bound::best(runtime, model, device, batch)?;
+        Ok(move |pixels: &[u8]| bound.run(pixels))
+    })
 }
 
 #[cfg(test)]
@@ -149,11 +96,11 @@ mod tests {
     }
 
     #[track_caller]
-    fn assert_same(ours: &[Vec<Output>], expected: &[Vec<Output>]) {
+    fn assert_same(ours: &[Outputs], expected: &[Outputs]) {
         assert_eq!(ours.len(), expected.len());
-        for (ours, expected) in ours.iter().flatten().zip(expected.iter().flatten()) {
-            assert_eq!(ours.shape, expected.shape);
-            assert!(ours.values.iter().zip(&expected.values).all(|(a, b)| (a - b).abs() < 0.02 + 1e-3 * b.abs()));
+        for (ours, expected) in ours.iter().zip(expected).flat_map(|(a, b)| a.tensors.iter().zip(&b.tensors)) {
+            assert_eq!((&ours.0, ours.1.shape()), (&expected.0, expected.1.shape()));
+            assert!(ours.1.iter().zip(&expected.1).all(|(a, b)| (a - b).abs() < 0.02 + 1e-3 * b.abs()));
         }
     }
 
@@ -162,15 +109,35 @@ mod tests {
     fn bound_batches_give_each_picture_the_result_that_it_gets_alone() {
         let runtime = Runtime::start(DeviceRequest::Only(Device::Cpu)).unwrap();
         for model in [bundled::PERSON, bundled::BODY, bundled::HAND, bundled::HAND_CROP, bundled::FACE] {
-            let own = runtime.clone();
-            let requests = serve(runtime.clone(), model, 3, move || {
-                let mut bound = Bound::best(&own, model, Device::Cpu, 3)?;
-                Ok(move |pixels: &[u8]| bound.run(pixels))
-            });
-            let mut shared = PictureNetwork { model, place: Place::Shared(requests.unwrap()) };
-            let alone = PictureNetwork::load(&runtime, model).unwrap().run(&pictures(model, 5)).unwrap();
-            assert_same(&shared.run(&pictures(model, 5)).unwrap(), &alone);
+            let place = Place::Shared(bound(&runtime, model, Device::Cpu, 3).unwrap());
+            let mut shared = PictureNetwork { model, place };
+            let alone = PictureNetwork::load(&runtime, model).unwrap().infer(&pictures(model, 5)).unwrap();
+            assert_same(&shared.infer(&pictures(model, 5)).unwrap(), &alone);
         }
+    }
+
+    #[test]
+    fn a_servers_session_is_destroyed_before_its_last_user_is_gone() {
+        /// Slow to destroy, as a CUDA session is.
+        struct Session(Arc<()>);
+        impl Drop for Session {
+            fn drop(&mut self) {
+                std::thread::sleep(std::time::Duration::from_millis(100));
+            }
+        }
+        let (model, alive) = (bundled::FACE, Arc::new(()));
+        let (runtime, session) = (Runtime::start(DeviceRequest::Only(Device::Cpu)).unwrap(), Session(alive.clone()));
+        let load = move |_: &Runtime| {
+            Ok(move |_: &[u8]| {
+                let whole = &session;
+                Err(failure("test", Arc::strong_count(&whole.0)))
+            })
+        };
+        let server = runtime.server(model.name, || Server::start(&runtime, model, 1, load)).unwrap();
+        drop(runtime);
+        assert_eq!(Arc::strong_count(&alive), 2, "a tracker still uses it");
+        drop(server);
+        assert_eq!(Arc::strong_count(&alive), 1);
     }
 
     #[test]
@@ -178,16 +145,16 @@ mod tests {
         let model = bundled::FACE;
         let failing = |request| {
             let runtime = Runtime::start(DeviceRequest::Only(Device::Cpu)).unwrap().pretending_cuda(request);
-            let load = || Ok(|_: &[u8]| Err(InferenceError::Cuda("CUDA failure 719".to_owned())));
-            let place = Place::Shared(serve(runtime.clone(), model, 2, load).unwrap());
-            (PictureNetwork { model, place }.run(&pictures(model, 3)), runtime)
+            let load = |_: &Runtime| Ok(|_: &[u8]| Err(InferenceError::Cuda("CUDA failure 719".to_owned())));
+            let place = Place::Shared(Server::start(&runtime, model, 2, load).unwrap());
+            (PictureNetwork { model, place }.infer(&pictures(model, 3)), runtime)
         };
         let (outputs, runtime) = failing(DeviceRequest::Auto);
         assert_eq!(runtime.device(), Device::Cpu);
         assert!(runtime.reason().contains("the GPU failed") && runtime.reason().contains("719"));
         assert_same(
             &outputs.unwrap(),
-            &PictureNetwork::load(&runtime, model).unwrap().run(&pictures(model, 3)).unwrap(),
+            &PictureNetwork::load(&runtime, model).unwrap().infer(&pictures(model, 3)).unwrap(),
         );
 
         let (outputs, runtime) = failing(DeviceRequest::Only(Device::Cuda));

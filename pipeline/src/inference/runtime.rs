@@ -1,7 +1,7 @@
 //! Loads ONNX Runtime and chooses the device.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     fmt,
     fs::File,
     io::Read,
@@ -11,7 +11,6 @@ use std::{
 };
 
 use byteorder::{ByteOrder, LE};
-use crossbeam_channel::Sender;
 use ort::{
     LoadDynamicError,
     environment::Environment,
@@ -21,10 +20,7 @@ use ort::{
 };
 
 use super::{
-    Flavour, InferenceError,
-    install::packaged_library,
-    pictures::{PictureNetwork, Request},
-    with_causes,
+    Flavour, InferenceError, Workload, install::packaged_library, pictures::PictureNetwork, server::Server, with_causes,
 };
 use crate::bundled;
 
@@ -66,8 +62,9 @@ pub struct Runtime {
     request: DeviceRequest,
     /// The device and the reason for it, which change if a GPU fails.
     choice: Arc<Mutex<(Device, String)>>,
-    /// The networks that are running on the GPU, by name.
-    servers: Arc<Mutex<HashMap<&'static str, Sender<Request>>>>,
+    /// The networks that are running on the GPU, by name. Each is joined when its last user is dropped.
+    servers: Arc<Mutex<HashMap<&'static str, Arc<Server>>>>,
+    placements: Arc<Mutex<BTreeMap<String, Device>>>,
 }
 
 #[derive(Debug, Clone)]
@@ -107,7 +104,8 @@ impl Runtime {
     }
 
     fn new(loaded: Loaded, request: DeviceRequest, device: Device, reason: String) -> Self {
-        Self { loaded, request, choice: Arc::new(Mutex::new((device, reason))), servers: Arc::default() }
+        let choice = Arc::new(Mutex::new((device, reason)));
+        Self { loaded, request, choice, servers: Arc::default(), placements: Arc::default() }
     }
 
     fn start_cuda(request: DeviceRequest) -> Result<Self, InferenceError> {
@@ -124,9 +122,23 @@ impl Runtime {
         Ok(runtime)
     }
 
-    /// The device that the tracker's networks run on.
+    /// The device that heavy networks run on.
     pub fn device(&self) -> Device {
         self.choice().0
+    }
+
+    /// The device that a network would be loaded on.
+    pub fn device_for(&self, workload: Workload) -> Device {
+        if workload == Workload::Light && self.request == DeviceRequest::Auto { Device::Cpu } else { self.device() }
+    }
+
+    /// Where each network that has been loaded runs, by name.
+    pub fn placements(&self) -> Vec<(String, Device)> {
+        self.placements.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
+    }
+
+    pub(super) fn record(&self, network: &str, device: Device) {
+        self.placements.lock().unwrap_or_else(PoisonError::into_inner).insert(network.to_owned(), device);
     }
 
     /// Why that device: the GPU's name, or what ruled CUDA out.
@@ -143,21 +155,25 @@ impl Runtime {
         *reason = format!("{reason}; {note}");
     }
 
+    pub(super) fn may_fall_back(&self) -> bool {
+        self.request == DeviceRequest::Auto
+    }
+
     /// Hands the work to the CPU after a fault on the GPU, unless the user asked for CUDA alone.
     pub(super) fn fall_back(&self, fault: &InferenceError) -> bool {
-        let may = self.request == DeviceRequest::Auto;
+        let may = self.may_fall_back();
         if may {
             *self.choice() = (Device::Cpu, format!("the GPU failed, so the CPU took over: {fault}"));
         }
         may
     }
 
-    /// The queue of a network on the GPU, which `start` starts if this is the first to ask.
+    /// The server of a network on the GPU, which `start` starts if this is the first to ask.
     pub(super) fn server(
         &self,
         name: &'static str,
-        start: impl FnOnce() -> Result<Sender<Request>, InferenceError>,
-    ) -> Result<Sender<Request>, InferenceError> {
+        start: impl FnOnce() -> Result<Arc<Server>, InferenceError>,
+    ) -> Result<Arc<Server>, InferenceError> {
         let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
         if !servers.contains_key(name) {
             servers.insert(name, start()?);
@@ -165,7 +181,7 @@ impl Runtime {
         Ok(servers[name].clone())
     }
 
-    /// A copy for a server to hold, which would otherwise keep its own queue open for ever.
+    /// A copy for a network to hold. A server that held itself would never be dropped.
     pub(super) fn without_servers(&self) -> Self {
         Self { servers: Arc::default(), ..self.clone() }
     }
@@ -189,25 +205,26 @@ impl Runtime {
         self.device() == Device::Cpu && has_vnni
     }
 
-    pub(super) fn on_cpu(&self, batch: usize) -> ort::Result<SessionBuilder> {
+    /// Mostly one thread a network, with stages side by side, wastes less than several threads in one.
+    pub(super) fn on_cpu(&self, threads: usize) -> ort::Result<SessionBuilder> {
         // Each network's arena would keep its own peak for ever. The system's allocator shares memory between them.
-        self.builder(ep::CPU::default().with_arena_allocator(false).build(), batch)
+        self.builder(ep::CPU::default().with_arena_allocator(false).build(), threads)
     }
 
     /// `as_graph` also refuses a network that would leave any node on the CPU.
-    pub(super) fn on_cuda(&self, batch: usize, as_graph: bool) -> ort::Result<SessionBuilder> {
+    pub(super) fn on_cuda(&self, as_graph: bool) -> ort::Result<SessionBuilder> {
         // cuDNN's fallback engines, and its NHWC layout, both take far longer to start.
         let provider = ep::CUDA::default().with_conv_algorithm_search(cuda::ConvAlgorithmSearch::Heuristic);
-        let builder = self.builder(provider.with_cuda_graph(as_graph).build(), batch)?;
+        let builder = self.builder(provider.with_cuda_graph(as_graph).build(), 1)?;
         Ok(if as_graph { builder.with_disable_cpu_fallback()? } else { builder })
     }
 
-    fn builder(&self, provider: ep::ExecutionProviderDispatch, batch: usize) -> ort::Result<SessionBuilder> {
-        // One thread a network, with stages side by side, wastes less than several threads in one.
+    fn builder(&self, provider: ep::ExecutionProviderDispatch, threads: usize) -> ort::Result<SessionBuilder> {
         Ok(Session::builder(&self.loaded.environment)?
             .with_execution_providers([provider.error_on_failure()])?
-            .with_dimension_override("batch", batch as i64)?
-            .with_intra_threads(1)?
+            .with_intra_threads(threads)?
+            // A thread that spins while it waits takes a core from the other stages.
+            .with_intra_op_spinning(false)?
             .with_flush_to_zero()?)
     }
 }
@@ -240,7 +257,8 @@ fn preload_cuda_libraries() -> Result<(), InferenceError> {
         InferenceError::Cuda("the driver's libcuda.so.1 was not found; install NVIDIA driver 580 or later".to_owned())
     })?;
     let wheels = Flavour::Cuda.folder()?.join("nvidia");
-    for (folder, names) in [("cu13/lib", cuda::CUDA_DYLIBS), ("cudnn/lib", cuda::CUDNN_DYLIBS)] {
+    let folders = if cfg!(windows) { ["cu13/bin/x86_64", "cudnn/bin"] } else { ["cu13/lib", "cudnn/lib"] };
+    for (folder, names) in folders.into_iter().zip([cuda::CUDA_DYLIBS, cuda::CUDNN_DYLIBS]) {
         for name in names {
             let cached = wheels.join(folder).join(name);
             let path = if cached.is_file() { cached } else { PathBuf::from(name) };
