@@ -11,12 +11,13 @@ use clock::Clock;
 pub use expression::Expression;
 use expression::Watcher;
 use glam::Vec3;
+use ndarray::Array3;
 use serde::Deserialize;
 pub use window::Window;
 
 use crate::{
     bundled,
-    inference::{InferenceError, Input, Network, Output, Runtime},
+    inference::{InferenceError, Inputs, Network, Output, Runtime},
     landmarks::Landmarks,
 };
 
@@ -100,12 +101,13 @@ pub struct Extractor {
 impl Extractor {
     /// Loads the bundled models, in the order of [`Channel::ALL`].
     pub fn all(runtime: &Runtime) -> Result<[Self; 3], InferenceError> {
-        let [hand, mouth, pose] = Channel::ALL.map(|channel| Self::new(runtime, channel));
+        let [hand, mouth, pose] =
+            Channel::ALL.map(|channel| Self::load(runtime, channel, bundled::EXTRACTORS[channel as usize]));
         Ok([hand?, mouth?, pose?])
     }
 
-    fn new(runtime: &Runtime, channel: Channel) -> Result<Self, InferenceError> {
-        let network = Network::load(runtime, channel.name(), bundled::EXTRACTORS[channel as usize])?;
+    pub(crate) fn load(runtime: &Runtime, channel: Channel, onnx: &[u8]) -> Result<Self, InferenceError> {
+        let network = Network::load(runtime, channel.name(), onnx)?;
         let layout: Layout = network.property("layout")?;
         let watcher = (channel == Channel::Mouth).then(Watcher::default);
         let mut extractor = Self { network, clock: Clock::new(layout.rate), layout, history: VecDeque::new(), watcher };
@@ -143,9 +145,14 @@ impl Extractor {
         if points.iter().all(|point| point.is_nan()) {
             return Ok(None);
         }
-        let values: Vec<f32> = self.history.iter().flat_map(Vec3::to_array).collect();
-        let shape = [self.layout.history, points.len(), 3];
-        let [features, present, reading] = self.network.run(&[Input::Floats(&shape, &values)])?;
-        Ok((present.values[0] > 0.5).then_some(Seen { features, reading }))
+        let shape = (self.layout.history, points.len(), 3);
+        let landmarks = Array3::from_shape_fn(shape, |(tick, point, axis)| self.history[tick * shape.1 + point][axis]);
+        let mut outputs = self.network.infer(&Inputs::default().with("landmarks", &landmarks))?;
+        let mut take = |name| {
+            let array = outputs.take::<ndarray::IxDyn>(name)?;
+            Ok::<_, InferenceError>(Output { shape: array.shape().to_vec(), values: array.into_raw_vec_and_offset().0 })
+        };
+        let seen = Seen { features: take("features")?, reading: take("reading")? };
+        Ok((outputs.take_flat("present")?[0] > 0.5).then_some(seen))
     }
 }

@@ -3,10 +3,11 @@
 use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use glam::Vec3;
+use ndarray::{Array1, Array3, Axis};
 
 use super::{Channel, Layout, Tick};
 use crate::{
-    inference::Output,
+    inference::{Output, Tensors},
     landmarks::{HAND_POINTS, LIFTED_BODY_JOINTS, SIDES, extent},
 };
 
@@ -83,7 +84,33 @@ impl Window {
         self.0.iter().filter_map(|ticks| Some(ticks.front()?.time)).min().unwrap_or_default()
     }
 
+    /// Each channel's features, presence and times, under the names by which an encoder takes them.
+    pub(crate) fn inputs(&self, layouts: &[Layout; 3], withheld: Option<Channel>) -> Tensors {
+        let (origin, mut tensors) = (self.origin(), Tensors::new());
+        for ((ticks, layout), channel) in self.0.iter().zip(layouts).zip(Channel::ALL) {
+            // A graph needs a tick in each channel, if only an absent one.
+            let (count, [views, width]) = (ticks.len().max(1), layout.features);
+            let (mut features, mut present, mut times) =
+                (Array3::zeros((count, views, width)), Array1::zeros(count), Array1::zeros(count));
+            for (index, tick) in ticks.iter().enumerate() {
+                times[index] = tick.time.saturating_sub(origin).as_secs_f32();
+                if let Some(seen) = tick.seen.as_ref().filter(|_| withheld != Some(channel)) {
+                    features
+                        .index_axis_mut(Axis(0), index)
+                        .iter_mut()
+                        .zip(&seen.features.values)
+                        .for_each(|(to, from)| *to = *from);
+                    present[index] = 1.0;
+                }
+            }
+            let parts = [("", features.into_dyn()), ("_present", present.into_dyn()), ("_times", times.into_dyn())];
+            tensors.extend(parts.map(|(part, array)| (format!("{}{part}", channel.name()), array)));
+        }
+        tensors
+    }
+
     /// Each channel's features, presence and times, as an encoder takes them.
+    #[allow(dead_code)]
     pub(crate) fn tensors(&self, layouts: &[Layout; 3], withheld: Option<Channel>) -> Vec<Output> {
         let (origin, mut tensors) = (self.origin(), Vec::new());
         for ((ticks, layout), channel) in self.0.iter().zip(layouts).zip(Channel::ALL) {

@@ -1,12 +1,15 @@
 //! From the three channels to signs: the multi-channel transformer, run over a sliding window.
 
 mod clip;
+mod context;
 pub mod lessons;
 mod marks;
 mod model;
 mod observed;
 mod pack;
+mod ranking;
 mod reader;
+mod repeats;
 mod sentences;
 mod sign;
 mod span_reader;
@@ -15,6 +18,7 @@ mod spelling;
 mod vocabulary;
 
 pub use clip::Clip;
+pub use context::{Context, stems};
 pub use marks::Mark;
 pub use observed::Observed;
 pub use pack::{Pack, PackError};

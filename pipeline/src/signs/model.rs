@@ -1,12 +1,15 @@
 //! A pack's encoder and decoder, and the tensors that pass through them.
 
-use std::{ops::Range, time::Duration};
+use std::{iter::repeat, ops::Range, time::Duration};
 
-use super::Pack;
+use super::{Pack, spans::Tag};
 use crate::{
     channels::{Channel, Layout, Window},
-    inference::{InferenceError, Input, Network, Output, Runtime},
+    inference::{InferenceError, Inputs, Network, Runtime, Tensors},
 };
+
+/// What it costs to begin a sign where the encoder does not say, as those of format 2 do not.
+const OPENING_COST: f32 = 3.0;
 
 pub(super) struct Model {
     encoder: Network,
@@ -18,10 +21,10 @@ pub(super) struct Model {
 /// A window after the encoder. Its times count from `origin`, so that they stay precise as `f32`.
 pub(super) struct Encoded {
     origin: Duration,
-    /// For each tick of the hand channel, the log-probabilities of rest, first half and second half.
-    pub(super) tags: Vec<[f32; 3]>,
+    /// One for each tick of the hand channel.
+    pub(super) tags: Vec<Tag>,
     /// For each channel its states, presence and times, as the decoder takes them.
-    memory: Vec<Output>,
+    memory: Tensors,
 }
 
 /// One span after the decoder.
@@ -30,8 +33,8 @@ pub(super) struct Decoded {
     pub(super) logits: Vec<f32>,
     /// For each channel, a weight for each of its ticks.
     pub(super) attention: [Vec<f32>; 3],
-    /// Of unit length. A pack of format 1 gives none.
-    pub(super) embedding: Option<Vec<f32>>,
+    /// Where the span lies among all signs. It is shorter where the pack trusts it less.
+    pub(super) embedding: Vec<f32>,
 }
 
 impl Model {
@@ -41,26 +44,28 @@ impl Model {
     }
 
     pub(super) fn encode(&mut self, window: &Window, withheld: Option<Channel>) -> Result<Encoded, InferenceError> {
-        let (origin, mut inputs) = (window.origin(), window.tensors(&self.layouts, withheld));
-        let [tags, states @ ..] = self.encoder.run::<4>(&inputs.iter().map(Output::as_input).collect::<Vec<_>>())?;
-        for (features, states) in inputs.iter_mut().step_by(3).zip(states) {
-            *features = states;
+        let (origin, mut memory) = (window.origin(), window.inputs(&self.layouts, withheld));
+        let mut outputs = self.encoder.infer(&Inputs::default().with_all(&memory))?;
+        for (name, features) in memory.iter_mut().step_by(3) {
+            *features = outputs.take(&format!("{name}_states"))?;
         }
-        Ok(Encoded { origin, tags: tags.values.as_chunks().0.to_vec(), memory: inputs })
+        let log_probs = outputs.take_flat("tags")?;
+        let costs = outputs.take_flat("opening_costs").unwrap_or_default().into_iter().chain(repeat(OPENING_COST));
+        let tags =
+            log_probs.as_chunks().0.iter().zip(costs).map(|(&log_probs, opening_cost)| Tag { log_probs, opening_cost });
+        Ok(Encoded { origin, tags: tags.collect(), memory })
     }
 
     pub(super) fn decode(&mut self, encoded: &Encoded, span: &Range<Duration>) -> Result<Decoded, InferenceError> {
         let span = [span.start, span.end].map(|time| time.saturating_sub(encoded.origin).as_secs_f32());
-        let inputs: Vec<_> = encoded.memory.iter().map(Output::as_input).chain([Input::Floats(&[2], &span)]).collect();
-        let mut outputs = self.decoder.run_all(&inputs)?.into_iter().map(|output| output.values);
-        let logits = outputs.next().filter(|logits| logits.len() == self.words + 1).ok_or_else(|| {
-            self.decoder.failure(format_args!("it does not score the {} words of the pack's vocabulary", self.words))
-        })?;
-        Ok(Decoded {
-            logits,
-            attention: Channel::ALL.map(|_| outputs.next().unwrap_or_default()),
-            embedding: outputs.next(),
-        })
+        let mut outputs = self.decoder.infer(&Inputs::default().with_all(&encoded.memory).with("span", &span[..]))?;
+        let logits = outputs.take_flat("logits")?;
+        if logits.len() != self.words + 1 {
+            let cause = format!("it does not score the {} words of the pack's vocabulary", self.words);
+            return Err(self.decoder.failure(cause));
+        }
+        let [hand, mouth, pose] = Channel::ALL.map(|it| outputs.take_flat(&format!("{}_attention", it.name())));
+        Ok(Decoded { logits, attention: [hand?, mouth?, pose?], embedding: outputs.take_flat("embedding")? })
     }
 }
 
@@ -70,7 +75,6 @@ mod tests {
 
     use super::*;
     use crate::{
-        channels::Extractor,
         inference::DeviceRequest,
         source::{self, Moment},
     };
@@ -89,7 +93,8 @@ mod tests {
         };
 
         let runtime = Runtime::start(DeviceRequest::Auto).unwrap();
-        let mut extractors = Extractor::all(&runtime).unwrap();
+        let pack = Pack::bundled().unwrap();
+        let mut extractors = pack.extractors(&runtime).unwrap();
         let mut window = Window::default();
         for moment in source::demo().unwrap() {
             let Ok(Moment::Tracked(landmarks)) = moment else { panic!("the demo holds landmarks") };
@@ -98,12 +103,12 @@ mod tests {
             }
         }
         let layouts = extractors.each_ref().map(|extractor| extractor.layout().clone());
-        let mut model = Model::load(&runtime, &Pack::bundled().unwrap(), layouts).unwrap();
+        let mut model = Model::load(&runtime, &pack, layouts).unwrap();
         let encoded = model.encode(&window, None).unwrap();
         let [start, end] = [0, 1].map(|index| Duration::from_secs_f32(expected("span")[index]));
         let decoded = model.decode(&encoded, &(start..end)).unwrap();
 
-        check("tags", encoded.tags.as_flattened(), 0.05);
+        check("tags", &encoded.tags.iter().flat_map(|tag| tag.log_probs).collect::<Vec<_>>(), 0.05);
         check("logits", &decoded.logits, 0.05);
         for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window.0).zip(&decoded.attention) {
             let readings =

@@ -3,10 +3,13 @@
 use std::{array, ops::Range, time::Duration};
 
 use super::{
-    Evidence, Mark, Observed, Pack, Reading, STEP, Sign, Style, Vocabulary,
+    Context, Evidence, Mark, Observed, Pack, Reading, STEP, Sign, Style, Vocabulary,
     model::{Encoded, Model},
+    ranking::{Ranking, log_odds},
+    repeats::{Take, Unread},
     spans::spans,
     spelling::Speller,
+    vocabulary::unit,
 };
 use crate::{
     channels::{Channel, Layout, Tick, Window},
@@ -19,8 +22,10 @@ const SETTLING: Duration = Duration::from_millis(280);
 const CONTEXT: Duration = Duration::from_millis(600);
 /// Rest is final after this long, since the start of a sign looks like rest at first.
 const HINDSIGHT: Duration = Duration::from_millis(500);
-const SHORTEST_SIGN: Duration = Duration::from_millis(150);
+const SHORTEST_SIGN: Duration = Duration::from_millis(120);
 const LONGEST_SIGN: Duration = Duration::from_millis(3400);
+/// A sign makes its neighbours likelier for this long after it.
+const NEIGHBOURING: Duration = Duration::from_millis(1200);
 /// Heatmaps reach this far past each end of a sign.
 const HEATMAP_MARGIN: Duration = Duration::from_millis(250);
 
@@ -28,7 +33,10 @@ pub(super) struct SpanReader {
     model: Model,
     speller: Speller,
     pub(super) vocabulary: Vocabulary,
+    pub(super) context: Context,
     threshold: f32,
+    guess_threshold: f32,
+    can_spell: bool,
     /// The hand channel's, whose ticks carry the tags.
     tick: Duration,
     style: Style,
@@ -40,6 +48,9 @@ pub(super) struct SpanReader {
     /// No sign can become final before this, so the encoder need not run.
     next_look: Duration,
     provisional: Option<Sign>,
+    /// The last sign's word or guess, and when it ended.
+    previous: Option<(usize, Duration)>,
+    unread: Unread,
     pub(super) last_embedding: Option<Vec<f32>>,
 }
 
@@ -51,7 +62,10 @@ impl SpanReader {
             speller: Speller::load(runtime, hand.clone(), pack.threshold)?,
             model: Model::load(runtime, pack, layouts)?,
             vocabulary: pack.vocabulary.clone(),
+            context: Context::default(),
             threshold: pack.threshold,
+            guess_threshold: pack.guess_threshold,
+            can_spell: pack.suits_speller(),
             style: Style::Recording,
             with_shares: true,
             window: Window::default(),
@@ -59,18 +73,21 @@ impl SpanReader {
             after_sign: false,
             next_look: Duration::ZERO,
             provisional: None,
+            previous: None,
+            unread: Unread::default(),
             last_embedding: None,
         })
     }
 
     pub(super) fn reset(&mut self, style: Style, with_shares: bool) {
         (self.style, self.with_shares, self.window, self.after_sign) = (style, with_shares, Window::default(), false);
-        (self.settled, self.next_look, self.provisional, self.last_embedding) = <_>::default();
+        (self.settled, self.next_look, self.provisional, self.previous, self.unread, self.last_embedding) =
+            <_>::default();
         self.speller.reset();
     }
 
     pub(super) fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Reading, InferenceError> {
-        let spells = self.vocabulary.allows_spelling();
+        let spells = self.can_spell && self.vocabulary.is_open();
         if spells {
             self.speller.watch(&ticks[Channel::Hand as usize])?;
         }
@@ -140,27 +157,52 @@ impl SpanReader {
 
     fn name(&mut self, encoded: &Encoded, span: &Range<Duration>, is_final: bool) -> Result<Sign, InferenceError> {
         let decoded = self.model.decode(encoded, span)?;
-        let logits = self.vocabulary.logits(&decoded);
-        let ranking = self.vocabulary.rank(&logits);
+        let (mut logits, mut repeats) = (self.vocabulary.logits(&decoded), None);
+        let take = Take { span: span.clone(), logits: logits.clone(), embedding: unit(&decoded.embedding) };
+        if let Some((earlier, pooled)) = self.unread.pooled_with(&take).filter(|_| self.style != Style::Isolated) {
+            (repeats, logits) = (Some(earlier), pooled);
+        }
+        let (ranking, rests_on_speech) = self.rank(&logits, span);
         let around = span.start.saturating_sub(HEATMAP_MARGIN)..span.end + HEATMAP_MARGIN;
         let mut channels: [Evidence; 3] = array::from_fn(|index| {
             let ticks = self.window.in_view(Channel::ALL[index], &around);
             Evidence::of(ticks.filter_map(|(tick, time, _)| Some((time, *decoded.attention[index].get(tick)?))))
         });
         if is_final && self.with_shares {
-            let mut falls = [self.vocabulary.log_odds(&logits, ranking.best); 3];
+            let mut falls = [log_odds(&self.vocabulary, &take.logits, ranking.best); 3];
             for channel in Channel::ALL.into_iter().filter(|&channel| !channels[channel as usize].times.is_empty()) {
                 let without = self.model.encode(&self.window, Some(channel))?;
                 let logits = self.vocabulary.logits(&self.model.decode(&without, span)?);
-                falls[channel as usize] -= self.vocabulary.log_odds(&logits, ranking.best);
+                falls[channel as usize] -= log_odds(&self.vocabulary, &logits, ranking.best);
             }
             Evidence::share_out(&mut channels, falls);
         }
-        self.last_embedding = decoded.embedding;
 
+        let _ = (repeats, rests_on_speech);
         let (marks, observed) = (Mark::during(&self.window, span), Observed::during(&self.window, span));
         let sign = Sign { channels, marks, observed, ..Sign::during(span, self.window.now()) };
-        Ok(ranking.name(sign, if self.style == Style::Isolated { 0.0 } else { self.threshold }))
+        let (best, threshold) = (ranking.best, if self.style == Style::Isolated { 0.0 } else { self.threshold });
+        let sign = ranking.name(sign, threshold, self.guess_threshold);
+        if is_final {
+            self.previous = (sign.word.is_some() || sign.guess.is_some()).then_some((best, span.end));
+            self.last_embedding = Some(take.embedding.clone());
+            self.unread.update(take, &sign);
+        }
+        Ok(sign)
+    }
+
+    /// Also says whether the hearing person's words made the likeliest word so, or made it worth offering.
+    fn rank(&self, logits: &[f32], span: &Range<Duration>) -> (Ranking, bool) {
+        let previous = self.previous.filter(|&(_, end)| span.start <= end + NEIGHBOURING).map(|(word, _)| word);
+        let rank = |heard| {
+            let prior = self.context.prior(&self.vocabulary, previous, heard);
+            Ranking::of(&self.vocabulary, logits, prior.filter(|_| self.style != Style::Isolated))
+        };
+        let outcome =
+            |it: &Ranking| (it.best, [self.guess_threshold, self.threshold].map(|least| it.confidence >= least));
+        let (ranking, unaided) = (rank(Some(span.start)), self.context.has_heard().then(|| rank(None)));
+        let rests_on_speech = unaided.is_some_and(|unaided| outcome(&unaided) != outcome(&ranking));
+        (ranking, rests_on_speech)
     }
 
     /// A boundary lies midway between two of the hand channel's ticks.

@@ -5,8 +5,16 @@ use std::ops::Range;
 const REST: usize = 0;
 const FIRST_HALF: usize = 1;
 const SECOND_HALF: usize = 2;
-/// What it costs to begin a sign, in log-probability. Without it, a repeated movement reads as two signs.
-const OPENING_COST: f32 = 3.0;
+
+/// The encoder's opinion of one tick.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tag {
+    /// Of rest, first half and second half.
+    pub(super) log_probs: [f32; 3],
+    /// What it costs to begin a sign here, in log-probability. It is high in careful signing, where a repeated
+    /// movement must not read as two signs, and low in fluent signing, where a sign may last three ticks.
+    pub(super) opening_cost: f32,
+}
 
 /// The ticks of one sign.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,20 +26,19 @@ pub(super) struct Span {
 
 /// The likeliest path through rest, first half and second half, in that order, by the Viterbi algorithm.
 ///
-/// `tags` holds log-probabilities. With `after_sign`, the first ticks may be the tail of a sign that was
-/// read already, and yield no span.
-pub(super) fn spans(tags: &[[f32; 3]], after_sign: bool) -> Vec<Span> {
+/// With `after_sign`, the first ticks may be the tail of a sign that was read already, and yield no span.
+pub(super) fn spans(tags: &[Tag], after_sign: bool) -> Vec<Span> {
     const NEVER: f32 = f32::NEG_INFINITY;
-    // Rows are the tag before, and columns the tag after.
-    const MOVES: [[f32; 3]; 3] = [[0.0, -OPENING_COST, NEVER], [NEVER, 0.0, 0.0], [0.0, -OPENING_COST, 0.0]];
     let best_of = |scores: [f32; 3]| (0..3).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(REST);
 
     let mut scores = [0.0, NEVER, if after_sign { 0.0 } else { NEVER }];
     let mut came_from = Vec::with_capacity(tags.len());
-    for tag in tags {
+    for &Tag { log_probs, opening_cost } in tags {
+        // Rows are the tag before, and columns the tag after.
+        let moves = [[0.0, -opening_cost, NEVER], [NEVER, 0.0, 0.0], [0.0, -opening_cost, 0.0]];
         let from =
-            [REST, FIRST_HALF, SECOND_HALF].map(|to| best_of([0, 1, 2].map(|from| scores[from] + MOVES[from][to])));
-        scores = [0, 1, 2].map(|to| scores[from[to]] + MOVES[from[to]][to] + tag[to]);
+            [REST, FIRST_HALF, SECOND_HALF].map(|to| best_of([0, 1, 2].map(|from| scores[from] + moves[from][to])));
+        scores = [0, 1, 2].map(|to| scores[from[to]] + moves[from[to]][to] + log_probs[to]);
         came_from.push(from);
     }
 
@@ -56,10 +63,19 @@ mod tests {
 
     use super::*;
 
-    fn read(tags: &str, after_sign: bool) -> Vec<Range<usize>> {
-        let tags: Vec<_> =
-            tags.chars().map(|tag| ['.', 'a', 'b'].map(|name| if name == tag { 0.0 } else { -2.5 })).collect();
+    fn read_at(opening_cost: f32, tags: &str, after_sign: bool) -> Vec<Range<usize>> {
+        let log_probs = tags.chars().map(|tag| ['.', 'a', 'b'].map(|name| if name == tag { 0.0 } else { -2.5 }));
+        let tags: Vec<_> = log_probs.map(|log_probs| Tag { log_probs, opening_cost }).collect();
         spans(&tags, after_sign).into_iter().map(|span| span.ticks).collect()
+    }
+
+    fn read(tags: &str, after_sign: bool) -> Vec<Range<usize>> {
+        read_at(3.0, tags, after_sign)
+    }
+
+    #[test]
+    fn what_is_a_flicker_in_careful_signing_is_a_sign_in_fluent() {
+        assert_eq!(read_at(0.5, "..aaabbabbb..", false), [2..7, 7..11]);
     }
 
     #[test]
@@ -84,6 +100,7 @@ mod tests {
         fn spans_are_in_order_and_only_the_last_is_unfinished(
             tags in prop::collection::vec(prop::array::uniform3(-9_f32..0.0), 0..60), after_sign: bool,
         ) {
+            let tags: Vec<_> = tags.into_iter().map(|log_probs| Tag { log_probs, opening_cost: 1.0 }).collect();
             let mut end = 0;
             for span in spans(&tags, after_sign) {
                 prop_assert!(end <= span.ticks.start && !span.ticks.is_empty() && span.ticks.end <= tags.len());

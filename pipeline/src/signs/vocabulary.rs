@@ -1,29 +1,33 @@
-//! The words that a pack knows or has been taught, and the choice among them.
+//! The words that a pack knows or has been taught.
 
 use std::{collections::HashMap, io};
 
 use serde::Deserialize;
 
-use super::{Alternative, Kind, Sign, model::Decoded};
-use crate::inference::beam::log_sum_exp;
+use super::{Kind, model::Decoded};
 
-const ALTERNATIVES: usize = 4;
-/// Another word for a sign is offered to the sentence if it is at least this likely, beside the likeliest.
-const LEAST_ODDS_TO_OFFER: f32 = 0.25;
 /// One take of a taught sign counts for this much less, in cosine, than the mean of them all.
 const TAKE_HANDICAP: f32 = 0.05;
 /// The most words in the name of one sign that [`Vocabulary::split`] looks for.
 const LONGEST_NAME: usize = 6;
+/// A listed word's odds rise by this power of how many times shorter the list is than the vocabulary.
+const LISTING: f32 = 0.6;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Entry {
-    word: String,
+    pub(super) word: String,
     /// Other words for the same sign, such as "mom" for "mother". This does not chain.
-    #[serde(default)]
-    same_sign: Vec<usize>,
+    pub(super) same_sign: Vec<usize>,
+    /// The logarithm of how common it is in running signing, beside the pack's other words.
+    pub(super) log_prior: f32,
+    /// The words that are likelier after this one, each with the logarithm of how much.
+    pub(super) followed_by: Vec<(usize, f32)>,
+    /// Whether it is a negation or a number, which only the evidence may decide.
+    pub(super) is_literal: bool,
     /// The embeddings of the user's takes, after their mean.
     #[serde(skip)]
-    takes: Vec<Vec<f32>>,
+    pub(super) takes: Vec<Vec<f32>>,
 }
 
 /// Turns a cosine with a lesson into a logit that competes fairly with the pack's own.
@@ -36,26 +40,15 @@ pub(super) struct TaughtScale {
 /// A pack's words, then the user's, and which of them are being considered.
 #[derive(Debug, Clone)]
 pub struct Vocabulary {
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     index: HashMap<String, usize>,
     /// How many of the entries are the pack's own.
     built_in: usize,
-    uses_built_in: bool,
+    pub(super) uses_built_in: bool,
     /// The keys of the only words to consider, if the user has said.
     restriction: Option<Vec<String>>,
-    considered: Vec<usize>,
+    pub(super) considered: Vec<usize>,
     taught_scale: Option<TaughtScale>,
-}
-
-/// The decoder's opinion of one span.
-pub(super) struct Ranking {
-    pub(super) best: usize,
-    /// The probability of the best word and the other words for its sign.
-    confidence: f32,
-    /// The likeliest words, with one to spare.
-    leaders: Vec<Alternative>,
-    same_sign: Vec<String>,
-    kind: Kind,
 }
 
 /// Case, and the underscores and hyphens that glosses are often typed with, make no difference.
@@ -138,7 +131,7 @@ impl Vocabulary {
         self.reconsider();
     }
 
-    /// Whether the pack can be taught: one that writes sentences cannot, nor can one of format 1.
+    /// Whether the pack can be taught: one that writes sentences cannot.
     pub fn can_learn(&self) -> bool {
         self.taught_scale.is_some()
     }
@@ -150,16 +143,15 @@ impl Vocabulary {
         self.index.retain(|_, index| *index < self.built_in);
         for (word, embedding) in takes {
             let index = *self.index.entry(key(word)).or_insert_with(|| {
-                self.entries.push(Entry { word: word.to_owned(), same_sign: Vec::new(), takes: Vec::new() });
+                self.entries.push(Entry { word: word.to_owned(), ..Entry::default() });
                 self.entries.len() - 1
             });
-            self.entries[index].takes.push(embedding.to_vec());
+            self.entries[index].takes.push(unit(embedding));
         }
         for takes in self.entries.iter_mut().map(|entry| &mut entry.takes).filter(|takes| takes.len() > 1) {
             let sum: Vec<f32> =
                 (0..takes[0].len()).map(|axis| takes.iter().filter_map(|take| take.get(axis)).sum()).collect();
-            let length = dot(&sum, &sum).sqrt();
-            takes.insert(0, sum.iter().map(|value| value / length).collect());
+            takes.insert(0, unit(&sum));
         }
         self.reconsider();
     }
@@ -174,11 +166,12 @@ impl Vocabulary {
         self.considered.dedup();
     }
 
-    fn kind_of(&self, index: usize) -> Kind {
+    pub(super) fn kind_of(&self, index: usize) -> Kind {
         if index < self.built_in && self.uses_built_in { Kind::Known } else { Kind::Taught }
     }
 
-    pub(super) fn allows_spelling(&self) -> bool {
+    /// Whether every word of the pack is considered, as when the user has given no list.
+    pub(super) fn is_open(&self) -> bool {
         self.uses_built_in && self.restriction.is_none()
     }
 
@@ -191,56 +184,32 @@ impl Vocabulary {
         let (own, none) = decoded.logits.split_at(self.built_in);
         let logit = |(index, entry): (usize, &Entry)| {
             let own = own.get(index).copied().filter(|_| self.uses_built_in).unwrap_or(f32::MIN);
-            let Some((TaughtScale { scale, offset }, embedding)) = self.taught_scale.zip(decoded.embedding.as_ref())
-            else {
-                return own;
-            };
+            let Some(TaughtScale { scale, offset }) = self.taught_scale else { return own };
             let handicaps = [0.0].into_iter().chain(std::iter::repeat(TAKE_HANDICAP));
-            let cosines = entry.takes.iter().zip(handicaps).map(|(take, handicap)| dot(take, embedding) - handicap);
+            let cosines =
+                entry.takes.iter().zip(handicaps).map(|(take, handicap)| dot(take, &decoded.embedding) - handicap);
             cosines.fold(own, |best, cosine| best.max(scale * cosine + offset))
         };
         self.entries.iter().enumerate().map(logit).chain(none.iter().copied()).collect()
     }
 
-    /// "None of these" competes with the considered words.
-    fn rivals<'a>(&'a self, logits: &'a [f32]) -> impl Iterator<Item = usize> + Clone + 'a {
-        self.considered.iter().copied().chain([logits.len() - 1])
-    }
-
-    pub(super) fn rank(&self, logits: &[f32]) -> Ranking {
-        let total = log_sum_exp(self.rivals(logits).map(|index| logits[index]));
-        let probability = |index: usize| (logits[index] - total).exp();
-        let mut order = self.considered.clone();
-        order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
-        let best = order.first().copied().unwrap_or(0);
-        let is_synonym = |other: &usize| self.uses_built_in && self.entries[best].same_sign.contains(other);
-        let synonyms = order.iter().copied().filter(is_synonym);
-        let offered = synonyms.clone().filter(|&other| probability(other) >= LEAST_ODDS_TO_OFFER * probability(best));
-        let leader =
-            |&index: &usize| Alternative { word: self.entries[index].word.clone(), confidence: probability(index) };
-        Ranking {
-            best,
-            confidence: synonyms.fold(probability(best), |sum, other| sum + probability(other)).min(1.0),
-            leaders: order.iter().take(ALTERNATIVES + 1).map(leader).collect(),
-            same_sign: offered.take(3).map(|other| self.entries[other].word.clone()).collect(),
-            kind: self.kind_of(best),
+    /// What the user's list adds to each logit, with "none of these" last; minus infinity takes a word out.
+    ///
+    /// A sign is far likelier to be one of five listed words than one of 2,000. But the words that are not listed
+    /// still compete, so that their signs are not forced onto the list.
+    pub(super) fn listing(&self) -> Vec<f32> {
+        let is_listed = self.restriction.is_some() && self.uses_built_in;
+        let others =
+            if is_listed { -LISTING * (self.entries.len() as f32 / self.considered.len() as f32).ln() } else { 0.0 };
+        let mut listing = vec![if is_listed { others } else { f32::NEG_INFINITY }; self.entries.len()];
+        for &other in self.considered.iter().flat_map(|&index| &self.entries[index].same_sign) {
+            listing[other] = f32::NEG_INFINITY;
         }
-    }
-
-    /// Unlike a probability, this still moves when the word is nearly certain.
-    pub(super) fn log_odds(&self, logits: &[f32], word: usize) -> f32 {
-        logits[word] - log_sum_exp(self.rivals(logits).filter(|&index| index != word).map(|index| logits[index]))
-    }
-}
-
-impl Ranking {
-    /// Gives a sign the word to show, if any, and the alternatives to it.
-    pub(super) fn name(self, sign: Sign, threshold: f32) -> Sign {
-        let Self { confidence, leaders: mut alternatives, mut same_sign, kind, .. } = self;
-        let word = (confidence >= threshold && !alternatives.is_empty()).then(|| alternatives.remove(0).word);
-        alternatives.truncate(ALTERNATIVES);
-        same_sign.retain(|_| word.is_some());
-        Sign { word, confidence, alternatives, kind, same_sign, ..sign }
+        for &index in &self.considered {
+            listing[index] = 0.0;
+        }
+        listing.push(others);
+        listing
     }
 }
 
@@ -251,7 +220,12 @@ fn as_name(word: &str) -> String {
     if is_mixed || is_code { word.to_owned() } else { crate::capitalised(&word.to_lowercase()) }
 }
 
-fn dot(one: &[f32], other: &[f32]) -> f32 {
+pub(super) fn unit(vector: &[f32]) -> Vec<f32> {
+    let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter().map(|value| value / length).collect()
+}
+
+pub(super) fn dot(one: &[f32], other: &[f32]) -> f32 {
     faer::RowRef::from_slice(one) * faer::ColRef::from_slice(other)
 }
 
@@ -263,22 +237,6 @@ mod tests {
         let json = r#"[{"word": "mom", "same_sign": [1]}, {"word": "mother", "same_sign": [0, 2]},
                        {"word": "parent", "same_sign": [1]}, {"word": "ice cream"}]"#;
         Vocabulary::new(serde_json::from_str(json).unwrap(), None).unwrap()
-    }
-
-    #[test]
-    fn words_for_one_sign_pool_their_probability_but_do_not_chain() {
-        let sign = family().rank(&[0.35, 0.3, 0.2, 0.05, 0.1].map(f32::ln)).name(Sign::default(), 0.6);
-        assert!((sign.confidence - 0.65).abs() < 1e-5);
-        assert_eq!((sign.shown(), &sign.same_sign[..]), ("mom", &["mother".to_owned()][..]));
-    }
-
-    #[test]
-    fn a_sign_outside_the_chosen_words_is_not_taken_for_the_nearest_of_them() {
-        let mut vocabulary = family();
-        assert!(vocabulary.restrict(["ICE_CREAM", "unicorn"]));
-        let sign = vocabulary.rank(&[0.9, 0.01, 0.01, 0.01, 0.07].map(f32::ln)).name(Sign::default(), 0.5);
-        assert_eq!((sign.word, sign.alternatives.len()), (None, 1));
-        assert!(!vocabulary.restrict(["unicorn"]));
     }
 
     #[test]
