@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from polysign_models import skeleton as layout
-from polysign_models.onnx_files import Given, write_onnx
+from polysign_models.onnx_files import Given, read_onnx, write_onnx
 from polysign_models.transformer.channel import Channel
 from polysign_models.transformer.writer import Memory, Writing
 
@@ -57,18 +57,30 @@ class Stepping(Remembering):
         return [logits, cache, *attention]
 
 
-def export_writer(model: Writing, inputs: list[Given], folder: Path, bytewise: bool = False) -> None:
-    """Writing `encoder.onnx` and `decoder.onnx`."""
+def writer_graphs(model: Writing, inputs: list[Given]) -> list[tuple[nn.Module, list[Given], list[str]]]:
+    """The encoder and the decoder, each with its inputs and the names of its outputs."""
     encoder = Remembering(model).eval()
     memory = [
-        Given(f"memory{index // 2}{'_present' * (index % 2)}", values, (f"memory{index // 2}_ticks",))
+        Given(f"memory{index // 2}{'_present' * (index % 2)}", values.detach(), (f"memory{index // 2}_ticks",))
         for index, values in enumerate(encoder([given.example for given in inputs]))
     ]
-    write_onnx(encoder, inputs, [given.name for given in memory], folder / "encoder.onnx", bytewise=bytewise)
     beams = [
         Given("words", torch.zeros(3, dtype=torch.long), ("beams",)),
         Given("past", torch.zeros(3, 5, model.cache_width), ("beams", "steps")),
     ]
     outputs = ["logits", "cache", *(f"attention{index}" for index in range(len(memory) // 2))]
-    properties: dict[str, object] = {"cache_width": model.cache_width}
-    write_onnx(Stepping(model), [*beams, *memory], outputs, folder / "decoder.onnx", properties, bytewise)
+    return [(encoder, inputs, [given.name for given in memory]), (Stepping(model), [*beams, *memory], outputs)]
+
+
+def export_writer(model: Writing, inputs: list[Given], folder: Path, bytewise: bool = False) -> None:
+    """Writing `encoder.onnx` and `decoder.onnx`."""
+    encoder, decoder = writer_graphs(model, inputs)
+    write_onnx(*encoder, folder / "encoder.onnx", bytewise=bytewise)
+    write_onnx(*decoder, folder / "decoder.onnx", {"cache_width": model.cache_width}, bytewise)
+
+
+def read_writer(model: Writing, inputs: list[Given], folder: Path) -> None:
+    """Undoes `export_writer`."""
+    encoder, decoder = writer_graphs(model, inputs)
+    read_onnx(*encoder, folder / "encoder.onnx")
+    read_onnx(*decoder, folder / "decoder.onnx")
