@@ -5,9 +5,10 @@ from pathlib import Path
 
 import torch
 
-from polysign_models import animations, demo, export
+from polysign_models import export
 from polysign_models.training.config import Config
-from polysign_models.training.trainer import Materials, train
+from polysign_models.training.materials import Materials
+from polysign_models.training.trainer import train
 
 
 def main() -> None:
@@ -22,8 +23,6 @@ def main() -> None:
     if arguments.out:
         export.export_pack(materials, config, arguments.out)
     else:
-        demo.write(materials.corpus)
-        animations.write(materials, config)
         export.export_bundled(materials, config)
 
 

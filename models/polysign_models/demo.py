@@ -32,7 +32,7 @@ def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
     return sign[[matched[frame] for frame in range(FRAMES)]]
 
 
-def mean_sign(corpus: Corpus, word: str, views: tuple[str, ...] = ("tracker",)) -> Tensor | None:
+def mean_sign(corpus: Corpus, word: str, views: tuple[str, ...] = ("holistic",)) -> Tensor | None:
     """The mean of the six signers who make a sign most alike, if there are six: [FRAMES, POINTS, 3]."""
     takes, clips = corpus.takes, tables.clips()
     takes = takes[takes["clip"].isin(clips.loc[clips["sign"] == word, "clip"]) & takes["view"].isin(views)]
@@ -94,3 +94,7 @@ def read() -> Tensor:
     hands = layout.hands_of(skeletons)
     hands[..., 2] -= hands[..., :1, 2].clone()
     return skeletons
+
+
+if __name__ == "__main__":
+    write(Corpus.load())

@@ -8,19 +8,23 @@ import torch
 from torch import Tensor, nn
 
 from polysign_models import skeleton as layout
+from polysign_models.extractors.bundle import FILES
 from polysign_models.onnx_files import Given, read_onnx, write_onnx
+from polysign_models.paths import content_hash
 from polysign_models.transformer.channel import Channel
 from polysign_models.transformer.writer import Memory, Writing
 
-FORMAT = 2
+FORMAT = 3
 # In a vocabulary of words: what starts and ends a sentence, and what stands for any word that it lacks.
 END, UNKNOWN = 0, 1
 
 
 def write_pack(folder: Path, manifest: Mapping[str, object], entries: Sequence[Mapping[str, object]]) -> None:
-    rows = ",\n".join(json.dumps(entry, ensure_ascii=False) for entry in entries)
+    rows = ",\n".join(json.dumps(entry, ensure_ascii=False, separators=(",", ":")) for entry in entries)
     (folder / "vocabulary.json").write_text(f"[\n{rows}\n]\n")
-    (folder / "pack.json").write_text(json.dumps({"format": FORMAT, **manifest}, indent=2) + "\n")
+    extractors = {name: content_hash(path) for name, path in FILES.items()}
+    whole = {"format": FORMAT, "extractors": extractors, **manifest}
+    (folder / "pack.json").write_text(json.dumps(whole, indent=2) + "\n")
 
 
 def channel_inputs(examples: list[Tensor]) -> list[Given]:

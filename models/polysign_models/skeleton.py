@@ -12,6 +12,8 @@ HANDS = slice(0, 42)
 # Shoulders, elbows, wrists.
 ARMS = slice(42, 48)
 SHOULDERS = slice(42, 44)
+# The left hand, elbow and wrist.
+LEFT_ARM = [*range(HAND_JOINTS), 44, 46]
 # The outer corners of the eyes, then the corners of the mouth.
 HEAD = slice(48, 52)
 LIPS = slice(52, 92)

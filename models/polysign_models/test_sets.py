@@ -1,6 +1,7 @@
 """Writes the manifests and inputs that `polysign eval` scores, into `work/sets`. No pack learns from them."""
 
 import subprocess
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,15 +12,15 @@ from torch import Tensor
 
 from polysign_models import skeleton as layout
 from polysign_models.data import pose_files, tables
-from polysign_models.data.corpus import STRANGERS, Corpus
-from polysign_models.data.lexicon import Lexicon
+from polysign_models.data.context import SELDOM_SIGNED, everyday, words_in
+from polysign_models.data.corpus import CALIBRATING, STRANGERS, Corpus
 from polysign_models.paths import DATA, WORK
-from polysign_models.training.batches import left_out_words
-from polysign_models.training.config import Config
 
 SETS = WORK / "sets"
 FPS = 30
 RUN_SIGNS = 4
+# No word is in more of the stitched sentences, or a few pronouns would make up the score.
+MOST_USES = 5
 VIDEO_FILTERS = {"mirrored": "hflip", "15fps": "fps=15", "60fps": "fps=60", "chest_up": "crop=256:160:0:0"}
 
 Row = dict[str, object]
@@ -35,42 +36,73 @@ def saved(name: str, skeletons: Tensor, fps: float) -> Path:
     return path
 
 
-def one_sign_each(corpus: Corpus, takes: pd.DataFrame, folder: str, with_face: bool = True) -> list[Row]:
+def one_sign_each(corpus: Corpus, takes: pd.DataFrame) -> list[Row]:
     """A row for each word that each take is listed under."""
-    paths = {}
-    for take, clip, fps in zip(takes.index, takes["clip"], takes["fps"], strict=True):
-        skeletons = corpus.frames_of(take)
-        if not with_face:
-            skeletons[:, layout.FACE] = torch.nan
-        paths[clip] = saved(f"{folder}/{clip}", skeletons, fps)
-    listed = tables.clips()[tables.clips()["recording"].isin(paths)]
     return [
-        {"input": paths[recording], "signs": sign, "signer": signer}
-        for recording, sign, signer in listed[["recording", "sign", "signer"]].to_numpy()
+        {"input": saved(f"single/{clip}", corpus.frames_of(take), fps), "signs": sign, "signer": signer}
+        for take, clip, fps, sign, signer in takes[["clip", "fps", "sign", "signer"]].itertuples()
     ]
 
 
-def stitched(corpus: Corpus, takes: pd.DataFrame, folder: str, speed: float, seed: int = 0) -> list[Row]:
-    """Each signer's signs, four at a time, with no rests and a fade of 0.1 to 0.25 s between them."""
-    random, sampler = np.random.default_rng(seed), corpus.sampler()
-    words = tables.clips().set_index("clip")["sign"]
+def with_words(takes: pd.DataFrame) -> pd.DataFrame:
+    """A take that is listed under several words comes once for each."""
+    return takes.join(tables.clips().set_index("recording")["sign"], on="recording", how="inner")
+
+
+def stitched(corpus: Corpus, runs: Iterable[pd.DataFrame], folder: str, speed: float) -> list[Row]:
+    """Each run of takes with no rests, and a fade of 0.1 to 0.25 s between its signs."""
+    random, sampler = np.random.default_rng(0), corpus.sampler()
     rows: list[Row] = []
-    for signer, own in takes.sample(frac=1, random_state=seed).groupby("signer"):
-        for first in range(0, len(own), RUN_SIGNS):
-            run = own.iloc[first : first + RUN_SIGNS]
-            frames: list[Tensor] = []
-            ends: list[str] = []
-            for take, start, end in zip(run.index, run["start"], run["end"], strict=True):
-                seconds = torch.arange(start, end + 1e-3, speed / FPS)
-                sign = sampler.at(torch.tensor(take), seconds, slice(0, layout.POINTS))
-                if ends:
-                    fade = torch.linspace(0, 1, round(random.uniform(0.1, 0.25) * FPS) + 2)[1:-1]
-                    frames += torch.lerp(frames[-1], sign[0], fade[:, None, None]).unbind()
-                frames += sign.unbind()
-                ends.append(f"{(len(frames) - 1) / FPS:.2f}")
-            path = saved(f"{folder}/{len(rows)}", torch.stack(frames), FPS)
-            signs = " ".join(word.replace(" ", "_") for word in words[run["clip"]])
-            rows.append({"input": path, "signs": signs, "signer": signer, "ends": " ".join(ends)})
+    for run in runs:
+        frames: list[Tensor] = []
+        ends: list[str] = []
+        for take, start, end in zip(run.index, run["start"], run["end"], strict=True):
+            sign = sampler.at(torch.tensor(take), torch.arange(start, end + 1e-3, speed / FPS), slice(0, layout.POINTS))
+            if ends:
+                fade = torch.linspace(0, 1, round(random.uniform(0.1, 0.25) * FPS) + 2)[1:-1]
+                frames += torch.lerp(frames[-1], sign[0], fade[:, None, None]).unbind()
+            frames += sign.unbind()
+            ends.append(f"{(len(frames) - 1) / FPS:.2f}")
+        path = saved(f"{folder}/{len(rows)}", torch.stack(frames), FPS)
+        signs = " ".join(word.replace(" ", "_") for word in run["sign"])
+        rows.append({"input": path, "signs": signs, "ends": " ".join(ends)})
+    return rows
+
+
+def random_runs(takes: pd.DataFrame, seed: int = 0) -> list[pd.DataFrame]:
+    """Each signer's signs, four at a time."""
+    signers = takes.sample(frac=1, random_state=seed).groupby("signer")
+    return [own.iloc[first : first + RUN_SIGNS] for _, own in signers for first in range(0, len(own), RUN_SIGNS)]
+
+
+def sentence_runs(takes: pd.DataFrame) -> list[pd.DataFrame]:
+    """The signs of everyday sentences that were kept out of the prior, where `takes` has every one of them."""
+    random, uses, runs = np.random.default_rng(0), Counter[str](), []
+    known, at_hand = set(tables.clips()["sign"]), takes.groupby("sign").groups
+    sentences = [[word for word in words_in(line, known) if word not in SELDOM_SIGNED] for line in everyday(True)]
+    for words in sorted(dict.fromkeys(map(tuple, sentences)), key=lambda words: -min(len(words), RUN_SIGNS)):
+        if len(set(words)) == len(words) > 1 and all(word in at_hand and uses[word] < MOST_USES for word in words):
+            uses.update(words)
+            runs.append(takes.loc[[random.choice(at_hand[word]) for word in words]])
+    return runs
+
+
+def fluent(split: str) -> list[Row]:
+    table = tables.fluent()[lambda table: table["split"] == split]
+    return [
+        {"input": DATA / "fluent" / video, "sentence": sentence, "nearby": f"{before} {after}", "talk": talk}
+        for video, sentence, before, after, talk in table[["video", "sentence", "before", "after", "talk"]].to_numpy()
+    ]
+
+
+def boundaries(corpus: Corpus, takes: pd.DataFrame) -> list[Row]:
+    """The table's own points, without the face that training places on them."""
+    marks, rows = tables.tsv("fluent/german.tsv").groupby("clip"), list[Row]()
+    for take, clip, fps in zip(takes.index, takes["clip"], takes["fps"], strict=True):
+        skeletons, own = corpus.frames_of(take), marks.get_group(clip)
+        skeletons[:, layout.FACE] = torch.nan
+        times = {f"{name}s": " ".join(own[name]) for name in ("start", "end")}
+        rows.append({"input": saved(f"dgs/{clip}", skeletons, fps), **times})
     return rows
 
 
@@ -98,39 +130,42 @@ def videos(clips: pd.DataFrame, variant: str = "") -> list[Row]:
     return rows
 
 
+def validation_takes(corpus: Corpus) -> pd.DataFrame:
+    """WLASL100's validation videos through the app's tracker, each with its word."""
+    takes = corpus.takes.query("view == 'tracker' and split == 'val'")
+    return takes.join(tables.clips().set_index("clip")["sign"], on="clip")
+
+
 def main() -> None:
     corpus, clips = Corpus.load(), tables.clips()
     SETS.mkdir(exist_ok=True)
-    takes = corpus.takes
-    held, strangers = takes[takes["split"] == "val"], takes[takes["signer"].isin(STRANGERS)]
-    landmarks, tracked = (held[held["view"] == view] for view in ("tables", "tracker"))
+    takes, tracked = corpus.takes, validation_takes(corpus)
+    held, strangers = takes[takes["split"] == "val"], with_words(takes[takes["signer"].isin(STRANGERS)])
 
-    singles = one_sign_each(corpus, landmarks, "single")
-    manifest("wlasl2000", singles)
-    manifest("wlasl2000_no_face", one_sign_each(corpus, landmarks, "no_face", with_face=False))
-    manifest("wlasl2000_strangers", one_sign_each(corpus, strangers[strangers["view"] == "tables"], "single"))
-    unknown = left_out_words(Lexicon(), Config.named("unknown_signs"))
-    manifest("unknown_signs", [row for row in singles if row["signs"] in unknown])
+    manifest("wlasl2000_strangers", one_sign_each(corpus, strangers[strangers["view"] == "tables"]))
+    scored = strangers[(strangers["view"] != "holistic") & ~strangers["signer"].isin(CALIBRATING)]
+    # A take that is listed under two words needs two rows that can be told apart.
+    runs = [run.set_index("take") for run in sentence_runs(scored.reset_index(names="take"))]
+    manifest("sentences", stitched(corpus, runs, "sentences", 1))
     for speed in (1, 2, 3):
-        manifest(f"stitched100_x{speed}", stitched(corpus, tracked, f"stitched100_x{speed}", speed))
-        manifest(f"stitched2000_x{speed}", stitched(corpus, landmarks, f"stitched2000_x{speed}", speed))
+        manifest(f"stitched100_x{speed}", stitched(corpus, random_runs(tracked), f"stitched100_x{speed}", speed))
+    manifest("fluent", fluent("dev"))
+    manifest("boundaries", boundaries(corpus, held[held["view"] == "dgs"]))
 
     manifest("rest", rests(corpus, tracked[tracked["rise"] > 0.45]))
-    talking = held[held["view"] == "talking"]
-    paths = [saved(f"talking/{take}", corpus.frames_of(take), 25) for take in talking.index]
-    german = [DATA / f"phoenix/video/{clip}.mp4" for clip in held.loc[held["view"] == "german", "clip"]]
-    for name, inputs in (
-        ("talking", paths),
-        ("german", german),
-        ("how2sign", sorted(DATA.glob("how2sign/*.mp4"))),
-    ):
+    talking = [saved(f"talking/{take}", corpus.frames_of(take), 25) for take in held.index[held["view"] == "talking"]]
+    german = [DATA / f"phoenix/video/{clip}.mp4" for clip in held.loc[held["view"] == "phoenix", "clip"]]
+    for name, inputs in (("talking", talking), ("german", german)):
         manifest(name, [{"input": path, "signs": ""} for path in inputs])
 
     filmed = clips[clips["video"] == "1"]
     manifest("wlasl100", videos(filmed[filmed["split"] == "val"]))
     manifest("wlasl100_strangers", videos(filmed[filmed["signer"].isin(STRANGERS)]))
-    for variant in VIDEO_FILTERS:
-        manifest(f"wlasl100_{variant}", videos(filmed[filmed["split"] == "val"], variant))
+
+
+def make_variant(variant: str) -> None:
+    """Copies of the validation videos take minutes to encode, so they are made only when asked for."""
+    manifest(f"wlasl100_{variant}", videos(tables.clips().query("video == '1' and split == 'val'"), variant))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from polysign_models.data.lexicon import Lexicon
 from polysign_models.data.spans import sign_span
 from polysign_models.extractors.bundle import Extractors
 from polysign_models.training.config import Config
+from polysign_models.training.materials import Materials
 from polysign_models.training.scoring import Examples
-from polysign_models.training.trainer import Materials, sign_learner
+from polysign_models.training.trainer import sign_learner
 
 TOY = Config("toy", channel_widths=[64, 16, 16], encoder_layers=1, decoder_width=64, batch=8, steps=120)
 
@@ -22,12 +23,11 @@ TOY = Config("toy", channel_widths=[64, 16, 16], encoder_layers=1, decoder_width
 def materials(data, signer):
     takes = [
         {"view": view, "recording": recording, "first": first, "frames": 30, "fps": 24.0, "signer": "demo"}
-        | {"split": "train", "rise": 0.0, "start": 0.2, "end": 1.0, "fall": 1.2}
+        | {"split": "train", "rise": 0.0, "start": 0.2, "end": 1.0, "fall": 1.2, "one_handed": False}
         for view, recording, first in [
             ("tables", "00336", 12),
             ("tables", "00618", 72),
             ("tables", "07069", 186),
-            ("german", "", 300),
         ]
     ]
     return Materials(Corpus(signer, pd.DataFrame(takes)), Lexicon(), Extractors().eval().requires_grad_(False))

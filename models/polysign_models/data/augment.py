@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from polysign_models import skeleton as layout
 from polysign_models.data.chance import Chance
@@ -31,7 +32,7 @@ def other_hands(hands: Tensor, seconds: Tensor, chance: Chance, strength: float)
     shape = shape * chance.factor(0.1 * strength, batch, 1, 1, 1, 1)
     shape = shape + chance.normal(0.004, *shape.shape) * chance.uniform(0, 1.5, batch, 1, 1, 1, 1)
     # Some files have no depth at all.
-    depth = chance.factor(0.2, batch, 1, 1, 1, 1) * ~chance.happens(0.02, batch, 1, 1, 1, 1)
+    depth = chance.factor(0.2, batch, 1, 1, 1, 1) * ~chance.happens(0.05, batch, 1, 1, 1, 1)
     shape = torch.cat([shape[..., :2], shape[..., 2:] * depth], -1)
     return shape - shape.mean(-2, keepdim=True) + hands.mean(-2, keepdim=True)
 
@@ -42,6 +43,28 @@ def other_lens(points: Tensor, chance: Chance, strength: float) -> Tensor:
     x, y, z = points.unbind(-1)
     stretch, shear, tilt = (chance.normal(spread * strength, batch, 1, 1) for spread in (0.1, 0.06, 0.05))
     return torch.stack([x + (shear - tilt) * y, y * stretch.exp() + tilt * x, z], -1)
+
+
+def reduced(body: Tensor, seconds: Tensor, chance: Chance, strength: float) -> Tensor:
+    """Signs as fluent people form them: they blend into their neighbours, undershoot, and sit lower."""
+    batch = len(body)
+    before, after = torch.cat([body[:, :1], body[:, :-1]], 1), torch.cat([body[:, 1:], body[:, -1:]], 1)
+    body = body + ((before + after) / 2 - body).nan_to_num() * chance.uniform(0, 0.6 * strength, batch, 1, 1, 1)
+
+    hands = layout.hands_of(body)
+    palms = hands.mean(-2, keepdim=True)
+    usual = palms.clamp(max=1).nanmean(1, keepdim=True)
+    short = (chance.uniform(0, 0.3, batch, 1, 1, 1, 1) + chance.drift(0.08, seconds, 1.5, 1, 1, 1)).clamp(min=0)
+    # The higher a sign's place, the further it sinks: the forehead's signs are often made at the cheek.
+    sinking = (0.1 - palms[..., 1:2]).clamp(min=0) * chance.uniform(0, 0.3, batch, 1, 1, 1, 1)
+    shift = strength * (short * (usual - palms) * (palms[..., 1:2] < 1) + functional.pad(sinking, (1, 1)))
+
+    shapes = hands - palms
+    slack = strength * chance.uniform(-0.05, 0.2, batch, 1, 1, 1, 1).clamp(min=0)
+    hands = palms + shift + torch.lerp(shapes, shapes.nanmean(1, keepdim=True), slack)
+    shoulders, elbows, wrists, head = body[:, :, layout.ARMS.start :].split([2, 2, 2, 4], -2)
+    shift = shift[..., 0, :].nan_to_num()
+    return torch.cat([hands.flatten(2, 3), shoulders, elbows + shift / 2, wrists + shift, head], 2)
 
 
 def vary_body(body: Tensor, seconds: Tensor, chance: Chance, strength: float) -> Tensor:

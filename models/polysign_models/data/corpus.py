@@ -1,11 +1,13 @@
 """Every recording as a skeleton, in one array.
 
-A recording has up to three views: the corpus's `tables`, the reference tracker's (`holistic`) and this
-project's (`tracker`). `german` and `talking` are people who make no sign that the pack knows.
+A dictionary clip has up to three views: the corpus's `tables`, the reference tracker's (`holistic`) and, if it is
+held out for calibration or scoring, this project's (`tracker`). Continuous signing is `fluent` ASL, or German Sign
+Language from `phoenix` and `dgs`. `talking` is a face that makes no sign.
 """
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,13 +22,19 @@ from torch import Tensor
 from polysign_models import skeleton as layout
 from polysign_models.data import spans, tables, tracks
 from polysign_models.data.tables import Floats
-from polysign_models.paths import DATA, WORK
+from polysign_models.paths import DATA, WORK, content_hash
 
-CACHE = WORK / "corpus.safetensors"
 GRID_ASPECT = 360 / 288
 VIDEO_FPS = 25.0
 # Nothing of these signers is ever trained on: they calibrate confidence, and stand for strangers.
 STRANGERS = ("20", "52", "56", "88", "118")
+# The strangers who calibrate. Stitched sentences are made from the others.
+CALIBRATING = ("20", "88")
+# Talks of How2Sign's train split that calibrate confidence, and are not learned from.
+CALIBRATING_TALKS = ("_0-JkwZ9o4Q", "_2u0MkRqpjA", "_4PBd_wiX_A")
+# The German signer whose boundaries are only scored.
+HELD_OUT_GERMAN = "ber-36"
+DGS_FPS, DGS_ASPECT = 50.0, 16 / 9
 
 # A view's name, its clip, its skeletons and their rate.
 Found = tuple[str, str, Floats, float]
@@ -43,10 +51,12 @@ class Corpus:
     takes: pd.DataFrame
 
     @staticmethod
-    def load() -> "Corpus":
-        if not CACHE.exists():
-            build().save(CACHE)
-        with safe_open(CACHE, "pt") as file:
+    def load(track_all: bool = False) -> "Corpus":
+        """With `track_all`, the training videos have a `tracker` view too, which takes a quarter of an hour more."""
+        cache = WORK / f"corpus{'_all' * track_all}.{tracks.tracker_hash()}.{content_hash(Path(__file__))[:8]}.safetensors"
+        if not cache.exists():
+            build(track_all).save(cache)
+        with safe_open(cache, "pt") as file:
             return Corpus(file.get_tensor("points"), pd.DataFrame(json.loads(file.metadata()["takes"])))
 
     def save(self, path: Path) -> None:
@@ -133,12 +143,31 @@ def holistic_views() -> Iterator[Found]:
         yield "holistic", clip, skeletons[rows], VIDEO_FPS
 
 
-def tracked_views() -> Iterator[Found]:
-    for view, folder in (("tracker", "wlasl"), ("german", "phoenix")):
-        videos = sorted((DATA / folder / "video").glob("*.mp4"))
+def tracked_views(track_all: bool) -> Iterator[Found]:
+    clips = tables.clips()
+    chosen = clips.loc[(clips["video"] == "1") & (track_all | ~training_rows(clips)), "clip"]
+    for view, videos in (
+        ("tracker", [DATA / f"wlasl/video/{clip}.mp4" for clip in sorted(chosen)]),
+        ("phoenix", sorted(DATA.glob("phoenix/video/*.mp4"))),
+        ("fluent", [DATA / "fluent" / video for video in tables.fluent()["video"]]),
+    ):
         tracks.track(videos)
         for video in videos:
             yield view, video.stem, *tracks.read(tracks.path_of(video))
+
+
+def dgs_views() -> Iterator[Found]:
+    """The table has no depth, and of the head only the nose and the eyes' centres, which place an average face."""
+    table = pd.read_parquet(DATA / "fluent/german.parquet")
+    left, right = (tables.points(table, side, range(21), "xy") for side in ("left", "right"))
+    arms = tables.points(table, "pose", layout.ARM_INDICES, "xy")
+    nose, eyes = np.split(tables.points(table, "pose", [0, 2, 5], "xy"), [1], 1)
+    between = eyes.mean(1, keepdims=True)
+    head = np.concatenate([between + 1.4 * (eyes - between), nose + 0.9 * (nose - between) + 0.7 * (eyes - between)], 1)
+    no_face = np.full((len(table), len(layout.FACE_INDICES), 3), np.nan, np.float32)
+    skeletons = tracks.assembled(left, right, arms, head, no_face) * np.array([DGS_ASPECT, 1, 1], np.float32)
+    for clip, rows in tables.rows_by_clip(table):
+        yield "dgs", clip, skeletons[rows], DGS_FPS
 
 
 def talking_views() -> Iterator[Found]:
@@ -164,19 +193,31 @@ def normalised(skeleton: Floats) -> Floats:
     return skeleton
 
 
-def build() -> Corpus:
-    listed = tables.clips().set_index("clip")[["recording", "signer", "split"]].to_dict("index")
+def listings() -> dict[Hashable, dict[Hashable, str]]:
+    """The recording, signer and split of each clip that a table lists."""
+    german = tables.tsv("fluent/german.tsv").drop_duplicates("clip")
+    german["split"] = np.where(german["signer"] == HELD_OUT_GERMAN, "val", "train")
+    fluent = tables.fluent().assign(signer=lambda table: "how2sign " + table["signer"])
+    fluent.loc[fluent["talk"].isin(CALIBRATING_TALKS), "split"] = "calibration"
+    listed = pd.concat([tables.clips(), german, fluent]).set_index("clip")
+    return listed[["recording", "signer", "split"]].fillna("").to_dict("index")
+
+
+def build(track_all: bool) -> Corpus:
+    listed, counts = listings(), Counter[str]()
     takes, skeletons, first = [], [], 0
-    for views in (table_views, holistic_views, tracked_views, talking_views):
-        for index, (view, clip, found, fps) in enumerate(views()):
+    for views in (table_views(), holistic_views(), tracked_views(track_all), dgs_views(), talking_views()):
+        for view, clip, found, fps in views:
             if np.isnan(found[:, layout.SHOULDERS]).all():
                 continue
-            skeleton = normalised(found)
-            # Every other German or talking clip is kept for tests.
-            unlisted = {"recording": "", "signer": view, "split": "val" if index % 2 else "train"}
+            skeleton = normalised(tracks.lingered(found, fps))
+            # Every other PHOENIX14T or talking clip is kept for tests.
+            counts[view] += 1
+            unlisted = {"recording": "", "signer": view, "split": "train" if counts[view] % 2 else "val"}
             span = dict(zip(("rise", "start", "end", "fall"), spans.sign_span(skeleton, fps), strict=True))
             place = {"view": view, "clip": clip, "first": first, "frames": len(skeleton), "fps": fps}
-            takes.append(dict([*place.items(), *listed.get(clip, unlisted).items(), *span.items()]))
+            one_handed = {"one_handed": spans.is_one_handed(skeleton, span["start"] * fps, span["end"] * fps)}
+            takes.append(dict([*place.items(), *listed.get(clip, unlisted).items(), *span.items()]) | one_handed)
             skeletons.append(skeleton.astype(np.float16))
             first += len(skeleton)
     return Corpus(torch.from_numpy(np.concatenate(skeletons)), pd.DataFrame(takes))

@@ -77,6 +77,10 @@ class Lexicon:
             row[listed.get(recording, [])] = 1
         return rows / rows.sum(1, keepdim=True).clamp(min=1)
 
+    def by_sign(self, values: Tensor) -> Tensor:
+        """[..., words] to [..., signs]: a word's amount is shared among its variants."""
+        return (values / self.word_of_sign.bincount())[..., self.word_of_sign]
+
     def same_sign(self, clips: pd.DataFrame) -> list[list[int]]:
         """For each word, the other words that directly share one of these recordings with it."""
         index = {word: position for position, word in enumerate(self.words)}

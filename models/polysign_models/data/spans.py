@@ -14,6 +14,11 @@ def palm_depths(skeleton: Floats) -> Floats:
     return skeleton[:, :42, 1].reshape(-1, 2, 21)[..., [0, 5, 9, 17]].mean(-1)
 
 
+def is_one_handed(skeleton: Floats, first: float, last: float) -> bool:
+    """Whether the left hand rests through most of these frames."""
+    return bool((palm_depths(skeleton[int(first) : int(last) + 1])[:, 0] < REST_LINE).mean() < 0.3)
+
+
 def sign_span(skeleton: Floats, fps: float) -> tuple[float, float, float, float]:
     """Seconds at which the hands leave rest, the sign starts, it ends, and the hands are back at rest."""
     depth = np.fmin.reduce(palm_depths(skeleton), axis=1)

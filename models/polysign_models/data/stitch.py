@@ -1,10 +1,12 @@
 """Joins one signer's clips into stitched runs, with rests, fidgeting and unknown signing among them.
 
 A run is a row of slots. Each slot plays one take, and fades into the next. Neighbouring runs of a batch may
-share their timing, so that they can be mixed.
+share their timing, so that they can be mixed. A run is careful, as a dictionary's signs made one after another, or
+fluent: about two signs a second, which keep only their stroke.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -15,10 +17,10 @@ from polysign_models import skeleton as layout
 from polysign_models.data.chance import Chance
 from polysign_models.data.corpus import Corpus
 
-SECONDS = 4
+SECONDS = 3
 SLOTS = 8
-# The three views of a video are one performance, so together they count little more than one recording.
-VIEW_WEIGHTS = {"tables": 1.0, "holistic": 0.3, "tracker": 0.55}
+# Two views of a video are one performance, so together they count for less than two recordings.
+VIEW_WEIGHTS = {"tables": 1.0, "holistic": 0.8, "tracker": 0.8}
 REST, FIRST_HALF, SECOND_HALF = range(3)
 
 
@@ -45,10 +47,12 @@ class Runs:
     lender: Tensor
     lender_start: Tensor
     lender_end: Tensor
+    # Where the left hand has no part in the sign and stays in view: the take, and its time, that show that hand.
+    is_left_idle: Tensor
+    idle: Tensor
+    idle_time: Tensor
     is_known: Tensor
     is_unknown: Tensor
-    # Fluent signing, whose boundaries nobody marked.
-    is_unmarked: Tensor
     is_fidget: Tensor
     hands_down: Tensor
     # [runs, 1]: where the run is cut off, how much takes keep moving in a fade, and whether it is mixed.
@@ -56,12 +60,11 @@ class Runs:
     momentum: Tensor
     is_mixed: Tensor
 
-    def tags(self, seconds: Tensor) -> tuple[Tensor, Tensor]:
-        """For [runs, ticks]: each tick's tag, and whether that tag is known."""
-        phase = (seconds[..., None] - self.start[:, None]) / (self.end - self.start)[:, None]
-        inside = (phase >= 0) & (phase <= 1) & (self.is_known | self.is_unknown)[:, None]
-        tags = (inside * (FIRST_HALF + (phase > 0.5))).amax(-1)
-        return tags, (seconds <= self.length) & ~(inside & self.is_unmarked[:, None]).any(-1)
+
+def tags_of(start: Tensor, end: Tensor, is_sign: Tensor, seconds: Tensor) -> Tensor:
+    """The tag at each of [runs, ticks] `seconds`, from [runs, spans]."""
+    phase = (seconds[..., None] - start[:, None]) / (end - start)[:, None]
+    return ((phase >= 0) & (phase <= 1) & is_sign[:, None]).mul(FIRST_HALF + (phase > 0.5)).amax(-1)
 
 
 class Pool:
@@ -84,50 +87,77 @@ class Pool:
 
 
 class Stitcher:
-    """`signs` gives each take's sign, and `usable` says which takes may be played."""
+    """`signs` gives each take's sign, and `shares` how often it is to be played, apart from its view."""
 
-    def __init__(self, corpus: Corpus, signs: NDArray[np.int64], usable: NDArray[np.bool_]) -> None:
+    def __init__(self, corpus: Corpus, signs: NDArray[np.int64], shares: NDArray[np.float64], fluent: bool) -> None:
         takes, device = corpus.takes, corpus.points.device
-        self.chance, self.sampler = Chance(device), corpus.sampler()
-        self.weights = takes["view"].map(VIEW_WEIGHTS).fillna(0).to_numpy(np.float64) * usable
+        self.chance, self.sampler, self.fluent = Chance(device), corpus.sampler(), fluent
+        self.weights = takes["view"].map(VIEW_WEIGHTS).fillna(0).to_numpy(np.float64) * shares
         self.by_signer = Pool(takes.groupby(["signer", "view"]).ngroup().to_numpy(), self.weights, device)
         self.by_sign = Pool(signs, self.weights, device)
-        self.german = Pool(signs, np.where(usable & (takes["view"] == "german"), 1.0, 0.0), device)
         self.rise, self.start, self.end = (corpus.column(name) for name in ("rise", "start", "end"))
         self.duration = (corpus.column("frames") - 1) / corpus.column("fps")
+        self.one_handed = corpus.column("one_handed").bool()
+        self.left_arm = torch.isin(torch.arange(layout.BODY.stop), torch.tensor(layout.LEFT_ARM)).to(device)
 
-    def plan(self, runs: int, mixed: float, borrowed: float, negatives: float) -> Runs:
-        """`mixed` is the share of runs, `borrowed` of signs, and `negatives` scales what is not a sign."""
-        chance, shape = self.chance, (runs, SLOTS)
+    def shared(self, low: float, high: float, runs: int, slots: int = SLOTS) -> Tensor:
+        """Uniform numbers that are the same in two runs that may be mixed."""
+        return self.chance.uniform(low, high, runs // 2, slots).repeat_interleave(2, 0)
 
-        def shared(values: Tensor) -> Tensor:
-            return values[::2].repeat_interleave(2, 0)
-
-        def uniform(low: float, high: float, slots: int = SLOTS) -> Tensor:
-            return shared(chance.uniform(low, high, runs, slots))
-
-        is_german = (uniform(0, 1, 1) < 0.025 * negatives).expand(shape)
-        is_idle = uniform(0, 1, 1) < 0.04 * negatives
-        kind = torch.where(is_idle, uniform(0, 0.09), uniform(0, 1 / max(negatives, 1e-6)))
-        is_rest, is_fidget, is_reversed, is_scrambled = (
-            (kind >= low) & (kind < high) & ~is_german
-            for low, high in ((0, 0.05), (0.05, 0.09), (0.09, 0.1), (0.1, 0.14))
+    def cuts(self, is_running: Tensor) -> tuple[Tensor, Tensor]:
+        """The shares of a sign that are lost at its start, and of its repeats and its final hold at its end."""
+        chance, shape = self.chance, (len(is_running), SLOTS)
+        if self.fluent:
+            return chance.uniform(0, 0.25, *shape), chance.uniform(0.03, 0.45, *shape)
+        return (
+            chance.uniform(-0.06, 0.1, *shape) + 0.12 * chance.happens(0.1, *shape),
+            chance.uniform(-0.06, 0.12, *shape) + 0.2 * chance.happens(0.15, *shape) * is_running,
         )
-        is_unknown = is_reversed | is_scrambled | is_german
+
+    def timing(self, natural: Tensor, is_running: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """From the seconds that each sign takes in its clip: how long it lasts, is led into, and fades for."""
+        uniform = partial(self.shared, runs=len(natural))
+        if self.fluent:
+            tempo = uniform(-0.3, 0.35, slots=1).exp()
+            lasts = 0.36 * natural**0.5 * tempo * uniform(-0.35, 0.4).exp()
+            return lasts.clamp(0.14, 0.9), torch.zeros_like(lasts), uniform(0.07, 0.27) * tempo
+        speed = torch.where(is_running, uniform(-0.2, 1.0, slots=1), uniform(-0.35, 0.4, slots=1)).exp()
+        speed = speed * uniform(0.8, 1.25)
+        fade = (uniform(-0.04, 0.36) / speed.sqrt()).clamp(min=0.01)
+        return (natural / speed).clamp(0.25, 3.3), uniform(-0.08, 0.14).clamp(min=0) / speed, fade
+
+    def idle_hands(self, take: Tensor, share: float) -> tuple[Tensor, Tensor, Tensor]:
+        """In a run, a hand that has no part in a sign stays where the last sign that used it left it, or sinks."""
+        chance, slots = self.chance, torch.arange(SLOTS, device=take.device)
+        uses_left = ~self.one_handed[take]
+        last_use = torch.where(uses_left, slots, -1).cummax(1).values.roll(1, 1)
+        # The slots at the end are seldom played, so they can stand for what came before the run.
+        last_use = torch.where((last_use < 0) | (slots == 0), (uses_left * slots).amax(1, keepdim=True), last_use)
+        idle = take.gather(1, last_use)
+        is_dropped = chance.happens(0.1 * self.fluent, *take.shape)
+        is_idle = (~uses_left | is_dropped) & chance.happens(share, len(take), 1) & (idle != take)
+        return is_idle, idle, self.end[idle] + chance.uniform(-0.15, 0.2, *take.shape)
+
+    def plan(self, runs: int, mixed: float, borrowed: float, negatives: float, idle_hands: float) -> Runs:
+        """`mixed` and `idle_hands` are shares of runs, `borrowed` of signs, and `negatives` scales what is no sign."""
+        chance, shape, uniform = self.chance, (runs, SLOTS), partial(self.shared, runs=runs)
+        is_idle = uniform(0, 1, slots=1) < 0.07 * negatives * (not self.fluent)
+        kind = torch.where(is_idle, uniform(0, 0.09), uniform(0.09 * self.fluent, 1 / max(negatives, 1e-6)))
+        is_rest, is_fidget, is_reversed, is_scrambled = (
+            (kind >= low) & (kind < high) for low, high in ((0, 0.05), (0.05, 0.09), (0.09, 0.1), (0.1, 0.14))
+        )
+        is_unknown = is_reversed | is_scrambled
         is_known = ~(is_rest | is_fidget | is_unknown)
-        is_mixed = (uniform(0, 1, 1) < mixed) & ~is_german[:, :1] & ~is_idle
+        is_mixed = (uniform(0, 1, slots=1) < mixed) & ~is_idle
 
         signer = self.by_signer.draw(chance.uniform(0, 1, runs, 1))
         take = self.by_signer.draw(chance.uniform(0, 1, *shape), like=signer)
-        take = torch.where(is_german, self.german.draw(chance.uniform(0, 1, runs, 1)), take)
         lender = self.by_sign.draw(chance.uniform(0, 1, *shape), like=take)
         lender = torch.where(is_known & chance.happens(borrowed, *shape), lender, take)
         lender = torch.where(is_scrambled, self.by_sign.draw(chance.uniform(0, 1, *shape)), lender)
 
-        # Running signing clips the start of a sign, and cuts its repeats and its final hold short.
-        is_running = uniform(0, 1, 1) < 0.7
-        cut_start = chance.uniform(-0.06, 0.1, *shape) + 0.12 * chance.happens(0.1, *shape)
-        cut_end = chance.uniform(-0.06, 0.12, *shape) + 0.2 * chance.happens(0.15, *shape) * is_running
+        is_running = (uniform(0, 1, slots=1) < 0.6) | self.fluent
+        cut_start, cut_end = self.cuts(is_running)
 
         def played(takes: Tensor) -> tuple[Tensor, Tensor]:
             start, end = self.start[takes], self.end[takes]
@@ -135,43 +165,38 @@ class Stitcher:
             return start.clamp(min=0), end.minimum(self.duration[takes])
 
         source_start, source_end = played(take)
-        anywhere = chance.uniform(0, 1, *shape) * (self.duration[take] - 0.8)
         # A fidget borrows the slack hand that is on its way up to a sign.
         slack = torch.lerp(self.rise[take], self.start[take], chance.uniform(0, 0.6, *shape))
         for where, first, last in (
             (is_reversed, source_end, source_start),
-            (is_german, anywhere, anywhere + chance.uniform(0.25, 0.8, *shape)),
             (is_rest, torch.zeros_like(slack), (self.rise[take] - 0.1).clamp(min=0)),
             (is_fidget, slack, slack + 0.03),
         ):
             source_start, source_end = first.where(where, source_start), last.where(where, source_end)
 
-        speed = torch.where(is_running, uniform(-0.2, 1.15, 1), uniform(-0.35, 0.4, 1)).exp()
-        speed = torch.where(is_german, 1, speed * uniform(0.8, 1.25))
         natural = (source_end - source_start).abs()
-        natural = torch.where(is_mixed, (natural * partner(natural)).sqrt(), natural)
-        lasts = torch.where(is_rest | is_fidget, uniform(0.2, 1.3) * (1 + 2 * is_idle), natural / speed)
-        lasts = lasts.clamp(0.25, 3.3)
+        lasts, led, fade = self.timing(torch.where(is_mixed, (natural * partner(natural)).sqrt(), natural), is_running)
+        lasts = torch.where(is_rest | is_fidget, uniform(0.25, 1.3) * (1 + 2 * is_idle), lasts)
 
-        rests_after = uniform(0, 1) < torch.where(is_running, 0.1, 0.9)
-        rests_before = torch.cat([uniform(0, 1, 1) < 0.6, rests_after[:, :-1]], 1)
+        rests_after = uniform(0, 1) < (0.04 if self.fluent else torch.where(is_running, 0.1, 0.9))
+        rests_before = torch.cat([uniform(0, 1, slots=1) < (0.2 if self.fluent else 0.6), rests_after[:, :-1]], 1)
 
-        def lead(rests: Tensor, available: Tensor) -> Tensor:
-            available = available * lasts / (source_end - source_start).abs().clamp(min=0.05)
+        def lead(rests: Tensor, available: Tensor, usual: Tensor) -> Tensor:
+            available = available * lasts / natural.clamp(min=0.05)
             available = torch.where(is_mixed, available.minimum(partner(available)), available)
-            wanted = torch.where(rests, uniform(0.15, 0.7), uniform(-0.08, 0.14).clamp(min=0) / speed)
+            wanted = torch.where(rests, uniform(0.15, 0.7), usual)
             return wanted.minimum(available.clamp(min=0)) * (is_known | is_scrambled)
 
-        lead_in = lead(rests_before, source_start)
-        lead_out = lead(rests_after, self.duration[take] - source_end)
-        fade = (uniform(-0.04, 0.36) / speed.sqrt()).clamp(min=0.01)
+        lead_in = lead(rests_before, source_start, led)
+        lead_out = lead(rests_after, self.duration[take] - source_end, led.flip(1))
         whole = lead_in + lasts + lead_out + fade
         # The app's window may open in the middle of a sign.
-        opening = uniform(-2.5, 0.9, 1).clamp(min=0) * (lead_in + lasts)[:, :1]
+        opening = uniform(-2.5, 0.9, slots=1).clamp(min=0) * (lead_in + lasts)[:, :1]
         enter = whole.cumsum(1) - whole - opening
         start = enter + lead_in
         leave = start + lasts + lead_out
         lender_start, lender_end = played(lender)
+        is_left_idle, idle, idle_time = self.idle_hands(take, idle_hands)
         return Runs(
             take=take,
             source_start=source_start,
@@ -184,13 +209,15 @@ class Stitcher:
             lender=lender,
             lender_start=lender_start,
             lender_end=lender_end,
+            is_left_idle=is_left_idle & (is_known | is_unknown),
+            idle=idle,
+            idle_time=idle_time,
             is_known=is_known,
             is_unknown=is_unknown,
-            is_unmarked=is_german,
             is_fidget=is_fidget,
             hands_down=is_rest & (self.rise[take] < 0.15),
-            length=uniform(1, 14, 1).minimum(leave[:, -1:]).clamp(max=SECONDS),
-            momentum=uniform(-0.3, 1, 1).clamp(min=0),
+            length=uniform(1, 10, slots=1).minimum(leave[:, -1:]).clamp(max=SECONDS),
+            momentum=uniform(-0.3, 1, slots=1).clamp(min=0),
             is_mixed=is_mixed,
         )
 
@@ -224,6 +251,11 @@ class Stitcher:
         lent = layout.hands_of(self.sampler.at(of(runs.lender), source, layout.HANDS))
         lent = lent - lent.mean(-2, keepdim=True) + hands.mean(-2, keepdim=True)
         hands = torch.where(of(runs.lender != runs.take)[..., None, None, None] & ~lent.isnan(), lent, hands)
+
+        is_idle = of(runs.is_left_idle)[..., None, None] & self.left_arm[:, None]
+        points = torch.cat([hands.flatten(-3, -2), points[..., layout.ARMS.start :, :]], -2)
+        points = torch.where(is_idle, self.sampler.at(of(runs.idle), of(runs.idle_time), part), points)
+        hands = layout.hands_of(points)
 
         # A fidgeting hand settles somewhere between lap and face, then wanders or rubs.
         chance, count = self.chance, len(seconds)

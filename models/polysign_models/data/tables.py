@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,12 @@ def tsv(name: str) -> pd.DataFrame:
 def clips() -> pd.DataFrame:
     """WLASL's list, a row a clip."""
     return tsv("wlasl/clips.tsv")
+
+
+def fluent() -> pd.DataFrame:
+    """How2Sign's list, a row a sentence."""
+    table = tsv("fluent/asl.tsv")
+    return table.assign(clip=[Path(video).stem for video in table["video"]])
 
 
 def points(table: pd.DataFrame, part: str, indices: Iterable[int], axes: str = "xyz") -> Floats:

@@ -1,6 +1,7 @@
 """The app's own tracker's landmarks for the corpus's videos."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +11,27 @@ from polysign_models import app
 from polysign_models import skeleton as layout
 from polysign_models.data.pose_files import COMPONENTS
 from polysign_models.data.tables import Floats
-from polysign_models.paths import WORK
+from polysign_models.paths import MODELS, WORK, content_hash
 
-TRACKS = WORK / "tracks"
 HEAD_ON_BODY = ["LEFT_EYE_OUTER", "RIGHT_EYE_OUTER", "MOUTH_LEFT", "MOUTH_RIGHT"]
+# Seconds for which the app's channel clock lets the last place of a lost arm, or of a lost face, stand.
+ARMS_LINGER, FACE_LINGERS = 1.0, 0.2
+
+
+@cache
+def tracker_hash() -> str:
+    return content_hash(*sorted((MODELS / "landmarks").glob("*.onnx")))[:12]
 
 
 def path_of(video: Path) -> Path:
-    return TRACKS / f"{video.stem}.pose"
+    return WORK / "tracks" / tracker_hash() / f"{video.stem}.pose"
 
 
 def track(videos: list[Path]) -> None:
     """Runs `polysign track` on each video that has no track yet."""
-    TRACKS.mkdir(parents=True, exist_ok=True)
 
     def run(video: Path) -> None:
+        path_of(video).parent.mkdir(parents=True, exist_ok=True)
         app.run("track", video, "--out", path_of(video))
 
     with ThreadPoolExecutor(2) as pool:
@@ -56,3 +63,13 @@ def assembled(left: Floats, right: Floats, arms: Floats, head: Floats, face: Flo
     skeleton = np.concatenate([left, right, arms, face], 1)
     skeleton[:, layout.ARMS.start :, 2] = skeleton[:, layout.ARMS.start :, 0] * 0
     return skeleton
+
+
+def lingered(skeletons: Floats, fps: float) -> Floats:
+    """With gaps filled as the app fills them. A test holds the two to the same result."""
+    frames = np.arange(len(skeletons))[:, None]
+    last_seen = np.maximum.accumulate(np.where(np.isnan(skeletons[..., 0]), 0, frames))
+    lingers = np.zeros(layout.POINTS)
+    lingers[layout.ARMS], lingers[layout.FACE] = ARMS_LINGER, FACE_LINGERS
+    source = np.where(frames - last_seen <= lingers * fps, last_seen, frames)
+    return np.take_along_axis(skeletons, source[..., None], 0)

@@ -68,8 +68,15 @@ class Config(Run):
     decoder_layers: int = 2
     final_dropout: float = 0.2
 
-    # Stitched runs a step, each of about three signs.
+    # Runs of three seconds a step: stitched from dictionary clips, carefully or fluently, and cut from real signing.
     batch: int = 128
+    fluent_batch: int = 0
+    real_batch: int = 0
+    # How far fluent runs blend, undershoot and sink; and the share of them in which an idle hand stays in view.
+    reduction: float = 1.0
+    idle_hands: float = 0.75
+    # Whether the run that it starts from marks and names the signs in real ASL, for this one to learn.
+    mines: bool = False
 
     augmentation: float = 1.0
     # The share of runs that are mixed with another, and of signs that borrow another signer's hand shapes.
@@ -81,12 +88,11 @@ class Config(Run):
     anchoring: float = 0.15
     properties: float = 0.5
 
-    # Runs whose mean prediction this one also learns, how much, and a run whose weights it starts from.
+    # Runs whose mean prediction on careful signing this one also learns, how much, and a run whose weights it starts
+    # from. "shipped" is the pack in `asl/`.
     teachers: list[str] = field(default_factory=list)
     distillation: float = 0.8
     start_from: str = ""
 
     # Whether to learn from the validation split too, except for WLASL100's videos.
     with_validation: bool = False
-    # Leaves out every nth word, to measure what happens to signs that the model does not know.
-    leave_out_every: int = 0

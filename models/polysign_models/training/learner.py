@@ -27,6 +27,8 @@ class Learner(Generic[Model]):
 
     def __init__(self, model: Model, run: Run, draw_loss: Callable[[], Tensor], graphed: bool = False) -> None:
         torch.backends.cuda.matmul.allow_tf32 = True
+        # Attention to distant ticks underflows, and a CPU is very slow on such numbers.
+        torch.set_flush_denormal(True)
         self.model, self.run, self.draw_loss = model, run, draw_loss
         self.device = next(model.parameters()).device
         self.average = copy.deepcopy(model).eval().requires_grad_(False)

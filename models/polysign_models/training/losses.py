@@ -4,11 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from polysign_models.data.stitch import partner
+from polysign_models.data.stitch import REST, partner
 from polysign_models.training.batches import Batch
 from polysign_models.training.config import Config
 from polysign_models.transformer.channel import Channel
-from polysign_models.transformer.model import COSINE_SCALE, Named, SignModel
+from polysign_models.transformer.model import COSINE_SCALE, FLUENT, Named, SignModel
 
 DISTILLATION_TEMPERATURE = 2
 
@@ -43,15 +43,17 @@ def teaching(teacher: SignModel, batch: Batch) -> Tensor:
 
 
 def total_loss(model: SignModel, batch: Batch, taught: Tensor | None, config: Config, groups: Tensor) -> Tensor:
-    """`taught` holds the teachers' mean logits. `groups` is 1 where two columns are of one ASL-LEX property."""
+    """`taught` holds the teachers' mean logits for the first runs. `groups` is 1 where two columns are of one
+    ASL-LEX property.
+    """
     states, tags, named = read(model, batch)
     signs = mixed(batch.signs, batch.own)
     logits = COSINE_SCALE * (named.cosines - config.margin * signs) + mixed(batch.prior, batch.own)
     naming = cross_entropy(logits, signs * (1 - config.label_smoothing) + config.label_smoothing / signs.shape[-1])
     if taught is not None:
-        heat = DISTILLATION_TEMPERATURE
-        imitation = heat**2 * cross_entropy(COSINE_SCALE * named.cosines / heat, (taught / heat).softmax(-1))
-        naming = torch.lerp(naming, imitation, config.distillation)
+        heat, runs = DISTILLATION_TEMPERATURE, len(taught)
+        imitation = heat**2 * cross_entropy(COSINE_SCALE * named.cosines[:runs] / heat, (taught / heat).softmax(-1))
+        naming = torch.cat([torch.lerp(naming[:runs], imitation, config.distillation), naming[runs:]])
 
     scores = model.properties(named.embedding).float().clamp(-30, 30)
     described = (scores.exp() @ groups).log() - scores
@@ -59,7 +61,9 @@ def total_loss(model: SignModel, batch: Batch, taught: Tensor | None, config: Co
     lips = cross_entropy(named.mouthed, signs)
     is_known = batch.is_known.float()
     known = functional.binary_cross_entropy_with_logits(named.known, is_known, reduction="none")
-    tagging = functional.cross_entropy(tags.float().mT, batch.tags, reduction="none")
+    tagging = functional.cross_entropy(tags[..., :FLUENT].float().mT, batch.tags, reduction="none")
+    is_fluent = batch.is_fluent.expand_as(tagging)
+    pace = functional.binary_cross_entropy_with_logits(tags[..., FLUENT].float(), is_fluent, reduction="none")
 
     # Equation 18: the encoder's states must still tell what each extractor saw.
     anchoring = sum(
@@ -70,8 +74,8 @@ def total_loss(model: SignModel, batch: Batch, taught: Tensor | None, config: Co
         for head, state, classes, source in zip(model.anchors, states, batch.anchors, batch.channels, strict=False)
     )
     return (
-        mean_where(naming + config.properties * properties + lips, batch.is_known)
-        + mean_where(known, batch.is_known | batch.is_unknown)
-        + 2 * mean_where(tagging, batch.tagged)
+        mean_where(naming + config.properties * properties + lips, batch.is_known * batch.weight)
+        + mean_where(known, batch.is_known * batch.weight + batch.is_unknown)
+        + mean_where(3 * tagging + 0.5 * pace * (batch.tags != REST), batch.tagged)
         + config.anchoring * anchoring
     )

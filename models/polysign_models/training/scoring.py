@@ -15,7 +15,7 @@ from polysign_models.transformer.channel import Channel
 from polysign_models.transformer.model import COSINE_SCALE, SignModel
 
 SECONDS = 4
-LIP_WEIGHT = 0.5
+LIP_WEIGHT = 0.9
 
 
 class Examples:
@@ -41,7 +41,7 @@ class Examples:
         parts = []
         for channels, spans in self.windows:
             states, _, lip_cues = model.encode(model.embed(channels))
-            named = model.name(spans, states, lip_cues, model.sign_directions())
+            named = model.name_around(spans, states, lip_cues, model.sign_directions())
             parts.append((COSINE_SCALE * named.cosines, named.mouthed, named.known))
         hands, lips, known = (torch.cat(part)[:, 0].cpu() for part in zip(*parts, strict=True))
         return hands, lips, known

@@ -1,6 +1,6 @@
 """The sign model: the transformer, and the heads that tag ticks and name spans."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,13 @@ from polysign_models.transformer.encoder import Encoder
 
 COSINE_SCALE = 24
 LIP_CUE = 32
+FEATURES = (HandShape.width, Mouthing.width, PoseLifter.width)
+# The tagger's column after those of the tags.
+FLUENT = 3
+# What it costs to begin a sign, in log-probability. In careful signing a repeated movement must not read as two signs.
+CAREFUL_OPENING, FLUENT_OPENING = 3.0, -1.2
+# Seconds by which a span's start and end are moved, to name it from several views.
+AROUND = ((0.0, 0.0), (-0.06, 0.06))
 
 
 class Named(NamedTuple):
@@ -30,7 +37,15 @@ class Named(NamedTuple):
     mouthed: Tensor
     # The log-odds that the span is a sign of this vocabulary at all.
     known: Tensor
+    # The chance that it was signed fluently.
+    fluency: Tensor
     attention: list[Tensor]
+
+
+def opening_costs(tags: Tensor) -> tuple[Tensor, Tensor]:
+    """From the tagger's logits: the tags' log-probabilities, and the cost of beginning a sign, at each tick."""
+    fluency = tags[..., FLUENT].sigmoid()
+    return tags[..., :FLUENT].log_softmax(-1), CAREFUL_OPENING + (FLUENT_OPENING - CAREFUL_OPENING) * fluency
 
 
 class SignModel(nn.Module):
@@ -42,13 +57,13 @@ class SignModel(nn.Module):
     def __init__(self, config: Config, lexicon: Lexicon) -> None:
         super().__init__()
         widths, width, dropout = config.channel_widths, config.decoder_width, config.dropout
-        features = (HandShape.width, Mouthing.width, PoseLifter.width)
         self.embeddings = nn.ModuleList(
-            ChannelEmbedding(count, inner, dropout) for count, inner in zip(features, widths, strict=True)
+            ChannelEmbedding(count, inner, dropout) for count, inner in zip(FEATURES, widths, strict=True)
         )
         self.encoder = Encoder(widths, config.encoder_layers, dropout)
         self.decoder = SpanDecoder(width, widths, config.decoder_layers, dropout)
-        self.tagger = nn.Linear(widths[0], 3)
+        # Rest, first half and second half; then the log-odds that the signing is fluent.
+        self.tagger = nn.Linear(widths[0], 4)
         # Equation 17. The pose channel has no anchor classes.
         self.anchors = nn.ModuleList([nn.Linear(widths[0], SHAPES), nn.Linear(widths[1], len(VISEMES))])
 
@@ -87,4 +102,17 @@ class SignModel(nn.Module):
         late = ((mouth.times - start) / (end - start + 0.25)).clamp(0, 1)
         halves = torch.cat([(during * late) @ lip_cues, (during * (1 - late)) @ lip_cues], -1)
         mouthed = self.lip_reader(halves.log1p()) @ self.mouthings.T
-        return Named(embedding, cosines.float(), mouthed.float(), self.known(embedding)[..., 0].float(), attention)
+        known = self.known(embedding)[..., 0].float()
+        fluency = attention[0].float() @ self.tagger(states[0].values)[..., FLUENT:].float().sigmoid()
+        return Named(embedding, cosines.float(), mouthed.float(), known, fluency[..., 0], attention)
+
+    def name_around(self, spans: Tensor, states: list[Channel], lip_cues: Tensor, directions: Tensor) -> Named:
+        """The mean opinion of spans a little larger and smaller, since no boundary is exact."""
+        around = (spans[:, :, None] + spans.new_tensor(AROUND)).flatten(1, 2)
+        *parts, attention = self.name(around, states, lip_cues, directions)
+
+        def mean(values: Any) -> Tensor:
+            return values.unflatten(1, (spans.shape[1], len(AROUND))).mean(2)
+
+        embedding, cosines, mouthed, known, fluency = map(mean, parts)
+        return Named(embedding, cosines, mouthed, known, fluency, list(map(mean, attention)))
