@@ -14,6 +14,9 @@ pub const HAND_POINTS: usize = 21;
 /// Points on a face.
 pub const FACE_POINTS: usize = 468;
 
+/// What hands did between two frames further apart than this is not known, so no sign is read from them.
+pub const LONGEST_GAP: Duration = Duration::from_millis(210);
+
 /// The wrist, then four joints a finger from the thumb on. `z` counts from the wrist.
 pub type Hand = [Vec3; HAND_POINTS];
 /// The face mesh.

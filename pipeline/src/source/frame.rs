@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use glam::UVec2;
-use yuv::{YuvChromaSubsampling, YuvConversionMode, YuvPlanarImage, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
+use yuv::{YuvChromaSubsampling, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
+
+use super::colour::Colour;
 
 /// One picture, upright and unmirrored, with square pixels.
 #[derive(Debug, Clone)]
@@ -14,8 +16,7 @@ pub struct Frame {
     pub size: UVec2,
     /// The Y, U and V planes, 4:2:0 and of limited range.
     pub(crate) planes: Vec<u8>,
-    /// Whether the colours are BT.709's, as in most HD video, and not BT.601's.
-    pub(crate) is_bt709: bool,
+    pub(crate) colour: Colour,
 }
 
 impl Frame {
@@ -35,7 +36,7 @@ impl Frame {
         let mut image = YuvPlanarImageMut::alloc(size.x, size.y, YuvChromaSubsampling::Yuv420);
         fill(&mut image)?;
         let planes = [image.y_plane.borrow(), image.u_plane.borrow(), image.v_plane.borrow()].concat();
-        Some(Self { time, size, planes, is_bt709: false })
+        Some(Self { time, size, planes, colour: Colour::default() })
     }
 
     /// The bytes of a frame of some size.
@@ -49,18 +50,10 @@ impl Frame {
         [luma, u, v]
     }
 
-    pub(crate) fn matrix(&self) -> YuvStandardMatrix {
-        if self.is_bt709 { YuvStandardMatrix::Bt709 } else { YuvStandardMatrix::Bt601 }
-    }
-
     /// Red, green, blue and opaque alpha, row by row.
     pub fn rgba(&self) -> Vec<u8> {
-        let ([y_plane, u_plane, v_plane], (width, height)) = (self.yuv(), self.size.into());
-        let (y_stride, u_stride, v_stride) = (width, width.div_ceil(2), width.div_ceil(2));
-        let image = YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height };
-        let mut rgba = vec![0; y_plane.len() * 4];
-        // It fails only on planes of the wrong size, and these were made to fit.
-        yuv::yuv420_to_rgba(&image, &mut rgba, width * 4, YuvRange::Limited, self.matrix()).ok();
+        let mut rgba = vec![0; self.size.element_product() as usize * 4];
+        self.colour.to_rgba(self.yuv(), self.size.into(), &mut rgba);
         rgba
     }
 
@@ -74,6 +67,6 @@ impl Frame {
     pub fn brightness(&self) -> f32 {
         let mut some = self.some_luma();
         let rank = some.len() * 99 / 100;
-        (f32::from(*some.select_nth_unstable(rank).1) - 16.0).max(0.0) / 219.0
+        self.colour.lightness(*some.select_nth_unstable(rank).1)
     }
 }

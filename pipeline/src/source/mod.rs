@@ -1,11 +1,14 @@
-//! Where signing comes from: a camera, a video file or a `.pose` file, each frame with its true time.
+//! Where signing comes from: a camera, the screen, a video file or a `.pose` file, each frame with its true time.
 
 pub mod animations;
 pub mod camera;
+mod colour;
+pub(crate) mod ffmpeg;
 mod frame;
 mod paced;
 mod pictures;
 pub mod pose_file;
+mod screen;
 mod video;
 
 use std::{
@@ -17,6 +20,7 @@ use std::{
 pub use frame::Frame;
 pub use paced::Paced;
 pub use pictures::Pictures;
+pub use screen::{Desktop, Screen, ScreenArea};
 use video::Landing;
 pub use video::ffmpeg_version;
 
@@ -72,6 +76,8 @@ pub enum SourceError {
     NoCamera,
     #[error("cannot use camera {index}: {cause}")]
     Camera { index: u32, cause: String },
+    #[error("cannot capture the screen: {0}")]
+    Screen(String),
 }
 
 impl SourceError {

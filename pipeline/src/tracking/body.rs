@@ -22,8 +22,8 @@ pub(super) const TILES: [[f32; 2]; 9] =
     [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0], [0.5, 0.5], [1.0, 0.5], [0.0, 0.5], [0.5, 1.0], [0.5, 0.0]];
 
 pub(super) struct BodyNetworks {
-    detector: CropNetwork,
-    landmarks: CropNetwork,
+    detector: CropNetwork<2>,
+    landmarks: CropNetwork<3>,
 }
 
 /// A body, and where to look for it next.
@@ -35,8 +35,8 @@ pub(super) struct FoundBody {
 impl BodyNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
         Ok(Self {
-            detector: CropNetwork::load(runtime, bundled::PERSON)?,
-            landmarks: CropNetwork::load(runtime, bundled::BODY)?,
+            detector: CropNetwork::load(runtime, bundled::PERSON, ["boxes", "scores"])?,
+            landmarks: CropNetwork::load(runtime, bundled::BODY, ["points", "score", "world"])?,
         })
     }
 
@@ -51,8 +51,8 @@ impl BodyNetworks {
         let ([boxes, scores], placement) = self.detector.run(frame, part)?;
         // Each row is a box around the face, then the middle of the hips, then a point above the head.
         // In a dim room the detector is unsure. Its best guess is still tried, since the body network checks it.
-        let least = scores.values.iter().copied().fold(FAINTEST_LOGIT, f32::max).min(0.0);
-        let rows = anchors().zip(boxes.values.chunks(12)).zip(scores.values).filter(|&(_, logit)| logit >= least);
+        let least = scores.iter().copied().fold(FAINTEST_LOGIT, f32::max).min(0.0);
+        let rows = anchors().zip(boxes.chunks(12)).zip(scores).filter(|&(_, logit)| logit >= least);
         let people: Vec<_> = rows
             .map(|((anchor, row), logit)| {
                 let at =
@@ -75,15 +75,15 @@ impl BodyNetworks {
 
     pub(super) fn find(&mut self, frame: &Frame, crop: Crop) -> Result<Option<FoundBody>, InferenceError> {
         let ([points, score, world], placement) = self.landmarks.run(frame, crop)?;
-        if score.values[0] < 0.5 {
+        if score[0] < 0.5 {
             return Ok(None);
         }
-        let point = |index: usize| placement.point(&points.values[index * 5..]);
+        let point = |index: usize| placement.point(&points[index * 5..]);
         let body = Body {
             points: array::from_fn(point),
-            visibility: array::from_fn(|index| sigmoid(points.values[index * 5 + 3])),
+            visibility: array::from_fn(|index| sigmoid(points[index * 5 + 3])),
             world: array::from_fn(|index| {
-                let in_crop = Vec3::from_slice(&world.values[index * 3..]);
+                let in_crop = Vec3::from_slice(&world[index * 3..]);
                 crop.up.perp().rotate(in_crop.truncate()).extend(in_crop.z)
             }),
         };

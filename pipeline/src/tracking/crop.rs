@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2, Vec3};
 use super::sampling::Sampler;
 use crate::{
     inference::{
-        InferenceError, Output, Runtime,
+        InferenceError, Runtime,
         pictures::{PictureModel, PictureNetwork},
     },
     landmarks::extent,
@@ -55,9 +55,10 @@ impl Crop {
 }
 
 /// A network whose input is a square picture.
-pub(super) struct CropNetwork {
+pub(super) struct CropNetwork<const OUTPUTS: usize> {
     network: PictureNetwork,
-    model: PictureModel,
+    side: usize,
+    output_names: [&'static str; OUTPUTS],
     sampler: Sampler,
 }
 
@@ -72,34 +73,40 @@ impl Placement {
     }
 }
 
-impl CropNetwork {
-    pub(super) fn load(runtime: &Runtime, model: PictureModel) -> Result<Self, InferenceError> {
-        Ok(Self { network: PictureNetwork::load(runtime, model)?, model, sampler: Sampler::default() })
+/// A network's outputs for one crop, in the order in which they were named, and where that crop was.
+pub(super) type Reading<const OUTPUTS: usize> = ([Vec<f32>; OUTPUTS], Placement);
+
+impl<const OUTPUTS: usize> CropNetwork<OUTPUTS> {
+    pub(super) fn load(
+        runtime: &Runtime,
+        model: PictureModel,
+        output_names: [&'static str; OUTPUTS],
+    ) -> Result<Self, InferenceError> {
+        Ok(Self {
+            network: PictureNetwork::load(runtime, model)?,
+            side: model.side,
+            output_names,
+            sampler: Sampler::default(),
+        })
     }
 
-    pub(super) fn run<const OUTPUTS: usize>(
-        &mut self,
-        frame: &Frame,
-        crop: Crop,
-    ) -> Result<([Output; OUTPUTS], Placement), InferenceError> {
+    pub(super) fn run(&mut self, frame: &Frame, crop: Crop) -> Result<Reading<OUTPUTS>, InferenceError> {
         Ok(self.run_each(frame, &[crop])?.remove(0))
     }
 
     /// On a GPU, the crops share one run.
-    pub(super) fn run_each<const OUTPUTS: usize>(
-        &mut self,
-        frame: &Frame,
-        crops: &[Crop],
-    ) -> Result<Vec<([Output; OUTPUTS], Placement)>, InferenceError> {
-        let placements: Vec<_> = crops.iter().map(|crop| crop.frame_from_crop(self.model.side)).collect();
-        let outputs = self.network.run(self.sampler.sample(frame, &placements, self.model.side))?;
-        let miscounted =
-            |_| InferenceError::Network { network: self.model.name.into(), cause: "its outputs are wrong".into() };
-        outputs
-            .into_iter()
-            .zip(placements)
-            .map(|(own, at)| Ok((own.try_into().map_err(miscounted)?, Placement(at))))
-            .collect()
+    pub(super) fn run_each(&mut self, frame: &Frame, crops: &[Crop]) -> Result<Vec<Reading<OUTPUTS>>, InferenceError> {
+        let placements: Vec<_> = crops.iter().map(|crop| crop.frame_from_crop(self.side)).collect();
+        let all_outputs = self.network.infer(self.sampler.sample(frame, &placements, self.side))?;
+        let mut readings = Vec::new();
+        for (mut outputs, placement) in all_outputs.into_iter().zip(placements) {
+            let mut values = [const { Vec::new() }; OUTPUTS];
+            for (values, name) in values.iter_mut().zip(self.output_names) {
+                *values = outputs.take_flat(name)?;
+            }
+            readings.push((values, Placement(placement)));
+        }
+        Ok(readings)
     }
 }
 

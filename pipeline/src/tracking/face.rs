@@ -10,11 +10,11 @@ use crate::{
     source::Frame,
 };
 
-pub(super) struct FaceNetwork(CropNetwork);
+pub(super) struct FaceNetwork(CropNetwork<2>);
 
 impl FaceNetwork {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
-        CropNetwork::load(runtime, bundled::FACE).map(Self)
+        CropNetwork::load(runtime, bundled::FACE, ["points", "score"]).map(Self)
     }
 
     /// Looks where the face last was, if that is still on this body; otherwise where the body's head is.
@@ -40,7 +40,7 @@ impl FaceNetwork {
 
     fn find(&mut self, frame: &Frame, crop: Crop) -> Result<Option<Face>, InferenceError> {
         let ([points, logit], placement) = self.0.run(frame, crop)?;
-        Ok((logit.values[0] > 0.0).then(|| array::from_fn(|index| placement.point(&points.values[index * 3..]))))
+        Ok((logit[0] > 0.0).then(|| array::from_fn(|index| placement.point(&points[index * 3..]))))
     }
 }
 

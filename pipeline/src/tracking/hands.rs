@@ -4,10 +4,10 @@ use std::{array, time::Duration};
 
 use glam::Vec2;
 
-use super::crop::{Crop, CropNetwork, Placement};
+use super::crop::{Crop, CropNetwork, Reading};
 use crate::{
     bundled,
-    inference::{InferenceError, Output, Runtime},
+    inference::{InferenceError, Runtime},
     landmarks::{Body, HAND_POINTS, Hand, LEFT, RIGHT, SIDES, joint},
     source::Frame,
 };
@@ -36,11 +36,11 @@ pub(super) struct FollowedHand {
 }
 
 impl FollowedHand {
-    fn of(([points, score, handedness], placement): ([Output; 3], Placement), time: Duration) -> Option<Self> {
-        (score.values[0] > 0.5).then(|| {
-            let points: Hand = array::from_fn(|index| placement.point(&points.values[index * 3..]));
+    fn of(([points, score, handedness], placement): Reading<3>, time: Duration) -> Option<Self> {
+        (score[0] > 0.5).then(|| {
+            let points: Hand = array::from_fn(|index| placement.point(&points[index * 3..]));
             let points = points.map(|point| point.with_z((point.z - points[0].z) / DEPTH_SCALE));
-            Self { points, seen: (time, points), speed: Vec2::ZERO, is_steady: false, rightness: handedness.values[0] }
+            Self { points, seen: (time, points), speed: Vec2::ZERO, is_steady: false, rightness: handedness[0] }
         })
     }
 
@@ -89,16 +89,16 @@ impl FollowedHand {
 pub(super) type Hands = [Option<FollowedHand>; 2];
 
 pub(super) struct HandNetworks {
-    recrop: CropNetwork,
-    landmarks: CropNetwork,
+    recrop: CropNetwork<1>,
+    landmarks: CropNetwork<3>,
 }
 
 impl HandNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
         let landmarks = if runtime.prefers_int8() { bundled::HAND_INT8 } else { bundled::HAND };
         Ok(Self {
-            recrop: CropNetwork::load(runtime, bundled::HAND_CROP)?,
-            landmarks: CropNetwork::load(runtime, landmarks)?,
+            recrop: CropNetwork::load(runtime, bundled::HAND_CROP, ["points"])?,
+            landmarks: CropNetwork::load(runtime, landmarks, ["points", "score", "handedness"])?,
         })
     }
 
@@ -138,7 +138,7 @@ impl HandNetworks {
         let reach = (5.4 * wrist.distance(knuckles)).max(0.8 * body.shoulder_width());
         let rough = Crop::new(knuckles.lerp(wrist, -0.2), knuckles - wrist, reach);
         let ([points], placement) = self.recrop.run(frame, rough)?;
-        let [centre, bottom] = [0, 2].map(|start| placement.point(&points.values[start..start + 2]).truncate());
+        let [centre, bottom] = [0, 2].map(|start| placement.point(&points[start..start + 2]).truncate());
         let crop = Crop::reaching(centre, 2.0 * centre - bottom);
         Ok(FollowedHand::of(self.landmarks.run(frame, crop.moved(0.1 * crop.side * crop.up))?, frame.time))
     }

@@ -9,6 +9,7 @@ mod crop;
 mod face;
 mod hands;
 mod sampling;
+mod sightings;
 mod signer;
 
 use std::{sync::Arc, time::Duration};
@@ -17,6 +18,7 @@ use body::BodyNetworks;
 use face::FaceNetwork;
 use glam::Vec2;
 use hands::{HandNetworks, Hands};
+pub use sightings::{NoSigning, Sightings};
 use signer::Signer;
 
 use crate::{

@@ -1,7 +1,6 @@
 //! Turns, scales and crops straight from a frame's planes, so that only the pixels that a network reads get a colour.
 
 use glam::{Affine2, U64Vec2, Vec2};
-use yuv::{YuvPlanarImage, YuvRange};
 
 use crate::source::Frame;
 
@@ -47,12 +46,7 @@ impl Sampler {
                     }
                 }
             }
-            let ([y_plane, u_plane, v_plane], width) = (&self.planes, side as u32);
-            let (y_stride, u_stride, v_stride) = (width, width / 2, width / 2);
-            let image =
-                YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height: width };
-            // It fails only on planes of the wrong size, and these were made to fit.
-            yuv::yuv420_to_rgba(&image, pixels, width * 4, YuvRange::Limited, frame.matrix()).ok();
+            frame.colour.to_rgba(self.planes.each_ref().map(Vec::as_slice), (side as u32, side as u32), pixels);
         }
         &self.pixels
     }

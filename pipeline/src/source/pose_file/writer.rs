@@ -31,13 +31,16 @@ impl Writer {
         Ok(Self { spool: tempfile::tempfile()?, times: Vec::new(), size: UVec2::ZERO })
     }
 
-    /// Adds the next frame.
+    /// Adds the next frame. The file has one size, the first frame's, and a picture of another is fitted inside it.
     pub fn push(&mut self, landmarks: &Landmarks) -> io::Result<()> {
+        if self.times.is_empty() {
+            self.size = landmarks.size;
+        }
         let mut coordinates = Vec::with_capacity(FRAME_BYTES);
         let mut confidences = Vec::new();
-        let mut add = |count, points: Option<&[Vec3]>, visibility: Option<&[f32]>, scale: Vec3| {
+        let mut add = |count, points: Option<&[Vec3]>, visibility: Option<&[f32]>, (scale, offset): (Vec3, Vec3)| {
             for index in 0..count {
-                let point = points.map(|points| points[index] * scale).filter(|point| point.is_finite());
+                let point = points.map(|points| points[index] * scale + offset).filter(|point| point.is_finite());
                 // Zero means absent, which a point that is only hidden is not.
                 let confidence = point.map_or(0.0, |_| visibility.map_or(1.0, |all| all[index].max(1e-6)));
                 coordinates.extend(point.unwrap_or_default().to_array().map(f32::to_le_bytes).as_flattened());
@@ -45,8 +48,9 @@ impl Writer {
             }
         };
         // As pose-format's own estimator has them: depth in widths, and metres times the picture's size.
-        let size = landmarks.size.as_vec2();
-        let picture = Vec3::new(1.0, 1.0, size.x.recip());
+        let (size, own_size) = (self.size.as_vec2(), landmarks.size.as_vec2());
+        let fit = (size / own_size).min_element();
+        let picture = (Vec3::new(fit, fit, fit / size.x), ((size - own_size * fit) / 2.0).extend(0.0));
         let body = landmarks.body.as_deref();
         let visibility = body.map(|body| &body.visibility[..]);
         add(BODY_POINTS, body.map(|body| &body.points[..]), visibility, picture);
@@ -54,12 +58,11 @@ impl Writer {
         for hand in &landmarks.hands {
             add(HAND_POINTS, hand.as_ref().map(|hand| &hand[..]), None, picture);
         }
-        add(BODY_POINTS, body.map(|body| &body.world[..]), visibility, size.extend(1.0));
+        add(BODY_POINTS, body.map(|body| &body.world[..]), visibility, (size.extend(1.0), Vec3::ZERO));
 
         coordinates.append(&mut confidences);
         self.spool.write_all(&coordinates)?;
         self.times.push(landmarks.time);
-        self.size = landmarks.size;
         Ok(())
     }
 
