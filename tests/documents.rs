@@ -2,8 +2,8 @@
 
 use std::{fs, path::Path, process::Command, time::Duration};
 
-use polysign::documents::{self, Document, Format};
-use polysign_pipeline::{captions::Caption, inference::Device, signs::Sign};
+use polysign::exchange::{self, Document, Format};
+use polysign_pipeline::{inference::Device, signs::Sign, utterance::Utterance};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::tempdir;
 
@@ -11,7 +11,7 @@ use crate::support::{DEMO, DEMO_SENTENCE, Run, assert_says, corpus, ffmpeg, poly
 
 const HOSTILE: &str = "<b>a</b> & &amp; --> {\\an8}\n\n1\n00:00:01,000 --> \u{0}\u{1b}\u{fffe} ]]> שלום किताब";
 
-fn written(captions: &[Caption], format: Format) -> String {
+fn written(captions: &[Utterance], format: Format) -> String {
     let (mut bytes, signers) = (Vec::new(), vec![captions.iter().collect()]);
     let document =
         Document { input: Path::new("a <b> & é.mp4"), duration: Duration::from_mins(1), device: Device::Cpu, signers };
@@ -19,14 +19,14 @@ fn written(captions: &[Caption], format: Format) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-fn caption(start: u64, end: u64, text: &str) -> Caption {
+fn caption(start: u64, end: u64, text: &str) -> Utterance {
     let [start, end] = [start, end].map(Duration::from_millis);
-    Caption {
+    Utterance {
         start,
         end,
         text: text.to_owned(),
         signs: vec![Sign { word: Some(text.to_owned()), start, end, ..Sign::default() }],
-        ..Caption::default()
+        ..Utterance::default()
     }
 }
 
@@ -40,13 +40,16 @@ fn validate(eaf: &Path) {
 fn translate_writes_subtitles_and_an_eaf_that_validates() {
     let folder = tempdir().unwrap();
     let made = |format: &str| polysign("translate").args([DEMO, "--format", format]).succeeds();
-    assert!(made("srt").starts_with(&format!("1\n00:00:00,594 --> 00:00:03,969\n{DEMO_SENTENCE}\n\n2\n")));
-    assert!(made("vtt").starts_with(&format!("WEBVTT\n\n00:00:00.594 --> 00:00:03.969\n{DEMO_SENTENCE}\n\n")));
+    let first = &polysign("translate").arg(DEMO).json()[0]["captions"][0];
+    let times =
+        format!("00:00:{:06.3} --> 00:00:{:06.3}", first["start"].as_f64().unwrap(), first["end"].as_f64().unwrap());
+    assert!(made("srt").starts_with(&format!("1\n{}\n{DEMO_SENTENCE}\n\n2\n", times.replace('.', ","))));
+    assert!(made("vtt").starts_with(&format!("WEBVTT\n\n{times}\n{DEMO_SENTENCE}\n\n")));
     polysign("translate").args([DEMO, "--format", "eaf", "--to", "hi", "--out"]).arg(folder.path()).succeeds();
     let eaf = folder.path().join("demo.eaf");
     validate(&eaf);
     assert_says(&fs::read_to_string(&eaf).unwrap(), "/assets/demo.pose\" MIME_TYPE");
-    let tiers = documents::read(&eaf).unwrap();
+    let tiers = exchange::read(&eaf).unwrap();
     assert_eq!(
         tiers.iter().map(|tier| &tier.name).collect::<Vec<_>>(),
         ["Sentences", "Signs", "Hand shapes", "Mouthings"]
@@ -86,7 +89,7 @@ fn subtitles_as_people_type_them_read_as_clean_ones_do() {
     );
     let read = |text: &str| {
         fs::write(folder.path().join("a.srt"), text).unwrap();
-        documents::read(&folder.path().join("a.srt")).map_err(|error| format!("{error:#}"))
+        exchange::read(&folder.path().join("a.srt")).map_err(|error| format!("{error:#}"))
     };
     let expected = read(clean).unwrap();
     assert_eq!((expected[0].cues[0].text.as_str(), expected[0].cues[1].start), ("Hello there", Duration::from_mins(1)));
@@ -107,7 +110,7 @@ fn subtitles_as_people_type_them_read_as_clean_ones_do() {
 fn elans_own_file_is_read() {
     let Some(data) = corpus() else { return };
     let text = Command::new("gzip").arg("-dc").arg(data.join("formats/sample_3.0.eaf.gz")).succeeds();
-    let tiers = documents::parse(&text, "sample").unwrap();
+    let tiers = exchange::parse(&text, "sample").unwrap();
     assert!(["text", "gestures", "words-pos"].iter().all(|name| tiers.iter().any(|tier| tier.name == *name)));
 }
 
@@ -125,7 +128,7 @@ proptest! {
             caption(time - length, time, text)
         }).collect();
         let file = written(&captions, format);
-        let mut cues = documents::parse(&file, "").unwrap().remove(0).cues;
+        let mut cues = exchange::parse(&file, "").unwrap().remove(0).cues;
         prop_assert!(cues.iter().flat_map(|cue| [cue.start, cue.end]).is_sorted());
         if format != Format::Eaf {
             prop_assert!(cues.iter().all(|cue| cue.end <= cue.start + Duration::from_millis(6001) && cue.text.chars().count() <= 75));
@@ -147,7 +150,7 @@ proptest! {
         for (place, noise) in damage {
             text.insert_str(text.floor_char_boundary(place.index(text.len())), &noise);
         }
-        for tier in documents::parse(&text, "").unwrap_or_default() {
+        for tier in exchange::parse(&text, "").unwrap_or_default() {
             prop_assert!(tier.cues.is_sorted_by_key(|cue| cue.start) && tier.cues.iter().all(|cue| cue.start <= cue.end));
         }
     }

@@ -8,6 +8,7 @@ mod documents;
 mod eval;
 mod faults;
 mod fluent;
+mod imports;
 mod language;
 mod pose_files;
 mod recordings;

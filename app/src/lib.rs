@@ -1,14 +1,18 @@
 //! Polysign's command line and window. This is a library only so that tests can drive the window; other
-//! programs use `polysign-pipeline`.
+//! programs use `polysign-pipeline`. `docs/architecture.md` gives each module a line.
 
-mod batch;
 pub mod cli;
-pub mod commands;
-pub mod desk;
-pub mod documents;
-mod output;
-mod setup;
-mod table;
+mod conversation;
+pub mod engine;
+pub mod exchange;
+mod file_prompt;
+mod jobs;
+mod kiosk;
+pub mod live;
+mod review;
+mod shared;
+mod stored;
+mod teaching;
 pub mod terminal;
-mod text_file;
+mod ui;
 pub mod window;

@@ -3,13 +3,17 @@
 use std::{io, process::ExitCode};
 
 use clap::Parser;
-use polysign::{cli::Cli, commands, terminal};
+use polysign::{
+    cli::{self, Cli},
+    terminal,
+};
 use polysign_pipeline::{files, inference};
 
 fn main() -> ExitCode {
     inference::disable_telemetry();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     tune_allocator();
+    env_logger::init_from_env(env_logger::Env::new().filter_or("POLYSIGN_LOG", "off"));
     let stop = || {
         let _held = files::hold_writes();
         // Not `process::exit`, which would unload ONNX Runtime under the threads that are running it.
@@ -17,7 +21,7 @@ fn main() -> ExitCode {
     };
     // Without a handler the program still stops, and may leave a draft behind.
     ctrlc::set_handler(stop).ok();
-    match commands::run(Cli::parse()) {
+    match cli::run(Cli::parse()) {
         Ok(code) => code,
         // Whoever was reading, such as `head`, has all that it wanted.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {

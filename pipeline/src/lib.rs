@@ -1,7 +1,8 @@
 //! Sign language video to captions, on this machine.
 //!
 //! The modules are the stages, and each depends only on those before it:
-//! [`source`] → [`tracking`] → [`channels`] → [`signs`] → [`language`] → [`captions`]. [`Pipeline`] runs them all.
+//! [`source`] → [`tracking`] → [`channels`] → [`signs`] → [`language`] → [`utterance`] → [`captions`].
+//! [`Pipeline`] runs them all, and is a [`Recogniser`].
 //!
 //! ```no_run
 //! use polysign_pipeline::{Pipeline, inference::{DeviceRequest, Runtime}, signs::{Pack, Style}, source};
@@ -26,16 +27,19 @@ pub mod files;
 pub mod inference;
 pub mod landmarks;
 pub mod language;
+mod recogniser;
 pub mod signs;
 pub mod source;
 pub mod speech;
 mod threads;
 pub mod time;
 pub mod tracking;
+pub mod utterance;
 pub mod voice;
 mod wiring;
 
-pub use wiring::{Controls, Error, Event, Pipeline, Transcript};
+pub use recogniser::{Event, Recogniser, RecogniserError};
+pub use wiring::{Controls, Error, Pipeline, StageTimes, Transcript};
 
 /// With a capital first letter, unless its first word has its own way with capitals, as "iPhone" has.
 pub fn capitalised(text: &str) -> String {

@@ -19,7 +19,7 @@ use std::{
 use driver::App;
 use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use polysign::desk::Feed;
+use polysign::live::Feed;
 use polysign_pipeline::source::{self, Moment, Source, SourceError};
 use serde_json::Value;
 
@@ -176,7 +176,8 @@ fn soak(home: &Path, video: PathBuf) {
             video.duration().filter(|_| pass % 3 == 0).map_or(Duration::MAX, |whole| whole * (pass % 7 + 1) / 8);
         Ok(Box::new(Flaky { video, fails_at, watched: Arc::clone(&watched), last: Duration::ZERO }))
     };
-    let mut app = App::with_feed(home, &["--mode", "kiosk"], Some(Feed::reconnecting("Camera", open)));
+    let mut app =
+        App::with(home, &["--mode", "kiosk"], |options| options.feed = Some(Feed::reconnecting("Camera", open)));
     let own = |name: &str| fs::read_dir(format!("/proc/self/{name}")).unwrap().flatten().collect::<Vec<_>>();
     let children = || {
         own("task")

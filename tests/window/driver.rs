@@ -14,22 +14,23 @@ use egui_kittest::{
 };
 use polysign::{
     cli::Cli,
-    desk::{Feed, Launch},
-    window::Window,
+    window::{Launch, Options, Window},
 };
 
 pub struct App(pub Harness<'static, Window>);
 
 impl App {
+    /// On the real models.
     pub fn open(home: &Path, args: &[&str]) -> Self {
-        Self::with_feed(home, args, None)
+        Self::with(home, args, |_| {})
     }
 
-    pub fn with_feed(home: &Path, args: &[&str], feed: Option<Feed>) -> Self {
-        let launch =
-            Launch::new(&Cli::parse_from([&["polysign"], args].concat()).window, home.to_owned(), feed).unwrap();
+    pub fn with(home: &Path, args: &[&str], change: impl FnOnce(&mut Options)) -> Self {
+        let mut options = Cli::parse_from([&["polysign"], args].concat()).window.options();
+        change(&mut options);
+        let launch = Launch::new(options, home.to_owned()).unwrap();
         let harness = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.02);
-        Self(harness.build_eframe(|creation| Window::new(&creation.egui_ctx, launch).unwrap()))
+        Self(harness.build_eframe(|creation| Window::new(&creation.egui_ctx, launch)))
     }
 
     pub fn shows(&self, text: &str) -> bool {

@@ -4,7 +4,10 @@ use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use polysign_pipeline::landmarks::Landmarks;
 use tempfile::tempdir;
 
-use super::{conversation::Show, driver::App};
+use super::{
+    driver::App,
+    script::{Live, Script},
+};
 use crate::support::{DEMO_SENTENCE, book, demo_between};
 
 fn has_sent(app: &App, command: &ViewportCommand) -> bool {
@@ -14,28 +17,29 @@ fn has_sent(app: &App, command: &ViewportCommand) -> bool {
 #[test]
 fn a_visitor_is_invited_praised_and_forgotten() {
     let home = tempdir().unwrap();
-    let mut show = Show::open(home.path(), &["--mode", "kiosk"]);
+    let mut live =
+        Live::open(home.path(), &["--mode", "kiosk"], Some(Script::default().phrase(5.0, &["who", "want", "book"])));
     let nobody = || vec![Landmarks { size: [640, 480].into(), ..Landmarks::default() }; 24 * 4];
-    show.play(nobody());
-    assert!(show.app.shows("Can you sign this?") && show.app.shows("The camera is on. Nothing is recorded."));
-    show.rest(1);
-    show.app.wait_for("Try to sign BOOK");
-    show.play(demo_between(0.0, 6.2));
-    show.app.wait_for(DEMO_SENTENCE);
-    assert!(show.app.shows("You got it: BOOK!") && show.app.shows("Pose attention: highest"));
+    live.play(nobody());
+    assert!(live.app.shows("Can you sign this?") && live.app.shows("The camera is on. Nothing is recorded."));
+    live.rest(1);
+    live.app.wait_for("Try to sign BOOK");
+    live.play(demo_between(0.0, 6.2));
+    live.app.wait_for(DEMO_SENTENCE);
+    assert!(live.app.shows("You got it: BOOK!") && live.app.shows("Pose attention: highest"));
 
-    show.play(nobody());
-    show.app.wait_for("Can you sign this?");
-    show.rest(1);
-    show.app.wait_for("Try to sign BOOK");
+    live.play(nobody());
+    live.app.wait_for("Can you sign this?");
+    live.rest(1);
+    live.app.wait_for("Try to sign BOOK");
     assert!(
-        !show.app.shows(DEMO_SENTENCE) && !show.app.shows("right so far") && show.app.shows("Pose attention: none")
+        !live.app.shows(DEMO_SENTENCE) && !live.app.shows("right so far") && live.app.shows("Pose attention: none")
     );
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
 }
 
 #[test]
-fn the_operator_chooses_the_signs_and_only_their_keys_leave() {
+fn a_real_clip_is_praised_from_the_operators_signs_and_only_their_keys_leave() {
     let (Some(book), home) = (book(), tempdir().unwrap()) else { return };
     let words = home.path().join("words.txt");
     fs::write(&words, "book\ncandy\n").unwrap();
@@ -52,4 +56,18 @@ fn the_operator_chooses_the_signs_and_only_their_keys_leave() {
     assert!(has_sent(&app, &ViewportCommand::CancelClose) && !app.shows("Settings"));
     app.press_for_one_frame(Modifiers::COMMAND | Modifiers::SHIFT, Key::Q);
     assert!(has_sent(&app, &ViewportCommand::Close));
+}
+
+#[test]
+fn leaving_with_a_visitor_in_view_keeps_nothing_of_theirs() {
+    let home = tempdir().unwrap();
+    let mut live = Live::open(home.path(), &["--to", "signs"], Some(Script::demo()));
+    live.app.press(Modifiers::COMMAND, Key::Num3);
+    // One sentence is over, and the next has begun.
+    live.play(demo_between(0.0, 7.5));
+    live.app.wait_for("Man");
+    live.app.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Q);
+    live.play(demo_between(7.5, 12.0));
+    live.app.wait_for("Need help.");
+    assert!(live.app.shows("TRANSCRIPT") && !live.app.shows("Who") && !live.app.shows("MAN"));
 }

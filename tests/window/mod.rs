@@ -1,16 +1,20 @@
-//! The window, through the labels that a screen reader gets.
+//! The window, through the labels that a screen reader gets. A file a feature: its tests run on a script, but for
+//! those with "real" in their names.
 
 mod conversation;
 mod driver;
 mod kiosk;
+mod released;
 mod review;
+mod script;
+mod teaching;
 
 use std::{fs, process::Command};
 
-use driver::App;
 use eframe::egui::{Key, Modifiers, accesskit::Role};
 use egui_kittest::kittest::{NodeT, Queryable};
 use polysign_pipeline::source::camera;
+use script::Script;
 use tempfile::tempdir;
 
 use crate::support::{Run, assert_says, polysign};
@@ -35,13 +39,13 @@ fn with_no_display_the_window_says_so() {
 #[test]
 fn settings_outlast_the_window_and_damaged_ones_are_set_aside() {
     let home = tempdir().unwrap();
-    let mut app = App::open(home.path(), &["--demo"]);
+    let mut app = Script::demo().open(home.path(), &["--demo"], None);
     app.click("Understood");
     app.press(Modifiers::COMMAND, Key::Plus);
     app.click("Settings");
     app.click("High contrast");
     drop(app);
-    let mut app = App::open(home.path(), &["--demo"]);
+    let mut app = Script::demo().open(home.path(), &["--demo"], None);
     app.click("Settings");
     assert!(!app.shows("does not replace an interpreter"));
     assert_eq!(app.0.get_by_role_and_label(Role::Slider, "Caption size").accesskit_node().numeric_value(), Some(44.0));
@@ -49,15 +53,15 @@ fn settings_outlast_the_window_and_damaged_ones_are_set_aside() {
     drop(app);
 
     fs::write(home.path().join("settings.json"), "{\"format\": 1, \"theme\": ").unwrap();
-    assert!(App::open(home.path(), &["--demo"]).shows("settings.json: it is damaged"));
+    assert!(Script::demo().open(home.path(), &["--demo"], None).shows("settings.json: it is damaged"));
     assert!(home.path().join("settings.json.damaged-1").exists());
 }
 
 #[test]
 fn every_control_has_a_name_and_takes_the_keyboards_focus() {
     let home = tempdir().unwrap();
-    let mut app = App::open(home.path(), &["--demo", "--mode", "review"]);
-    app.wait_for("Who wants");
+    let mut app = Script::demo().open(home.path(), &["--demo", "--mode", "review"], None);
+    app.wait_for("Who want");
     app.press(Modifiers::ALT, Key::ArrowRight);
     for key in [Key::Num2, Key::Num1, Key::Comma, Key::K, Key::T] {
         app.press(Modifiers::NONE, Key::Escape);

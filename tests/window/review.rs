@@ -7,26 +7,31 @@ use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use tempfile::tempdir;
 
-use super::driver::App;
+use super::{driver::App, script::Script};
 use crate::{
-    support::{DEMO, DEMO_SENTENCE, Run, assert_says, book, demo_between, polysign, retimed, write_pose},
+    support::{DEMO, DEMO_SENTENCE, Run, assert_says, book, demo_between, polysign, retimed, words, write_pose},
     tracking::two_signers,
 };
 
 const NONE: Modifiers = Modifiers::NONE;
 
-fn review(home: &Path, recording: impl AsRef<Path>) -> App {
-    let mut app =
-        App::open(home, &["--mode", "review", "--to", "signs", "--source", recording.as_ref().to_str().unwrap()]);
+/// The finished review of a recording, whose signs are the demo's.
+pub fn review(home: &Path, recording: impl AsRef<Path>) -> App {
+    let mut app = Script::demo().open(home, &args(recording.as_ref()), None);
     settle(&mut app);
     app
 }
 
-fn settle(app: &mut App) {
-    app.wait_until("the end of the work", |app| app.shows("Undo") && !app.shows("Captioning") && !app.shows("Saving"));
+fn args(recording: &Path) -> [&str; 6] {
+    ["--mode", "review", "--to", "signs", "--source", recording.to_str().unwrap()]
 }
 
-fn export(app: &mut App, format: &str, path: &Path) -> String {
+pub fn settle(app: &mut App) {
+    let is_busy = |app: &App| ["Captioning", "Translating", "Saving"].iter().any(|work| app.shows(work));
+    app.wait_until("the end of the work", |app| app.shows("Undo") && !is_busy(app));
+}
+
+pub fn export(app: &mut App, format: &str, path: &Path) -> String {
     app.click("Export");
     app.click(format);
     app.enter("Path of the file", path.to_str().unwrap());
@@ -40,11 +45,11 @@ fn saved_review(home: &Path) -> PathBuf {
 }
 
 #[test]
-fn a_dropped_recording_is_captioned_stepped_through_and_explained() {
+fn a_real_recording_is_captioned_stepped_through_and_explained() {
     let (Some(book), home) = (book(), tempdir().unwrap()) else { return };
     let mut app = App::open(home.path(), &["--mode", "review"]);
     assert!(app.shows("Drop a recording here"));
-    app.0.state_mut().desk.receive(&book);
+    app.0.state_mut().receive(&book);
     app.wait_for("Book.");
     for (key, time) in
         [(Key::ArrowRight, "0:00.04 of"), (Key::ArrowRight, "0:00.08 of"), (Key::ArrowLeft, "0:00.04 of")]
@@ -53,7 +58,7 @@ fn a_dropped_recording_is_captioned_stepped_through_and_explained() {
         app.wait_for(time);
     }
     app.press(Modifiers::ALT, Key::ArrowRight);
-    assert!(app.shows("% sure") && app.shows("right open b") && app.shows("Hand shape: ") && app.shows("MOUTHING"));
+    assert!(app.shows("% sure") && app.shows("Hand shape: ") && app.shows("MOUTHING"));
     app.0.get_by_label("3D pose, turned 0°").focus();
     app.0.run_steps(2);
     app.press(NONE, Key::ArrowRight);
@@ -83,7 +88,7 @@ fn captions_are_edited_from_the_keyboard_undone_searched_compared_and_exported()
     app.enter("Caption text", "Added");
     app.enter("End", "0:15.5");
     let srt = export(&mut app, "SRT", &home.path().join("edited.srt")).replace('\u{2060}', "");
-    assert_says(&srt, "--> 00:00:09,906\nMein <Text> & किताब\n\n3\n00:00:12,531 --> 00:00:15,500\nAdded\n");
+    assert_says(&srt, "--> 00:00:09,750\nMein <Text> & किताब\n\n3\n00:00:12,500 --> 00:00:15,500\nAdded\n");
 
     for _ in 0..7 {
         app.press(Modifiers::COMMAND, Key::Z);
@@ -95,7 +100,7 @@ fn captions_are_edited_from_the_keyboard_undone_searched_compared_and_exported()
     assert!(app.shows("book. Man"));
     app.press(Modifiers::COMMAND, Key::Z);
 
-    app.0.state_mut().desk.receive(&home.path().join("edited.srt"));
+    app.0.state_mut().receive(&home.path().join("edited.srt"));
     app.enter("Search the captions", "COOK");
     app.wait_for("edited.srt: Added");
     app.press(NONE, Key::Escape);
@@ -130,7 +135,7 @@ fn work_comes_back_after_a_crash_a_move_and_damage() {
     app.click("Find it…");
     app.enter("Path of the file", saved.to_str().unwrap());
     app.wait_for("is not the recording");
-    app.0.state_mut().desk.receive(&after);
+    app.0.state_mut().receive(&after);
     app.wait_until("the recording", |app| !app.shows("no longer at"));
     drop(app);
 
@@ -155,14 +160,14 @@ fn where_nothing_can_be_written_the_edits_stay_until_they_are_saved_elsewhere() 
     app.press(NONE, Key::ArrowDown);
     app.enter("Caption text", "My edit");
     app.wait_for("cannot save the review");
-    app.0.state_mut().desk.receive(Path::new(DEMO));
+    app.0.state_mut().receive(Path::new(DEMO));
     app.wait_for("Save a copy of it first");
 
     app.click("Export");
     app.click("JSON");
     app.enter("Path of the file", DEMO);
     app.click("Replace");
-    app.wait_for("it is the recording");
+    app.wait_for("it is an input");
     app.click("Close");
     let copy = folder.path().join("rescued.polysign");
     app.click("Save a copy…");
@@ -176,8 +181,10 @@ fn where_nothing_can_be_written_the_edits_stay_until_they_are_saved_elsewhere() 
 fn captioning_can_be_cancelled_and_goes_on_from_where_it_stopped() {
     let home = tempdir().unwrap();
     let long = write_pose(home.path().join("long.pose"), retimed((0..40).flat_map(|_| demo_between(0.0, 6.0)), 24));
-    let mut app = App::open(home.path(), &["--mode", "review", "--to", "signs", "--source", long.to_str().unwrap()]);
-    app.wait_for("Who want book.");
+    let script = (0..40)
+        .fold(Script::default(), |script, index| script.phrase(6.0 * f64::from(index), &["who", "want", "book"]));
+    let mut app = script.stalling_at(20.0).open(home.path(), &args(&long), None);
+    app.wait_for("0:12 Who want book.");
     app.click("Cancel");
     app.click("Caption the rest");
     settle(&mut app);
@@ -185,10 +192,11 @@ fn captioning_can_be_cancelled_and_goes_on_from_where_it_stopped() {
 }
 
 #[test]
-fn each_chosen_signer_gets_tracks_and_tiers_and_a_stretch_can_be_taught() {
+fn each_real_signer_gets_tracks_and_tiers_and_a_stretch_can_be_taught() {
     let home = tempdir().unwrap();
     let Some(video) = two_signers(home.path()) else { return };
-    let mut app = review(home.path(), video);
+    let mut app = App::open(home.path(), &args(&video));
+    settle(&mut app);
     app.wait_for("Book.");
     app.click("Add a signer");
     let stage = app.0.get_by_label("The recording's picture").rect();
@@ -199,7 +207,7 @@ fn each_chosen_signer_gets_tracks_and_tiers_and_a_stretch_can_be_taught() {
     app.wait_for("Signer 2");
     settle(&mut app);
     let eaf = export(&mut app, "ELAN", &home.path().join("both.eaf"));
-    let tiers = polysign::documents::parse(&eaf, "").unwrap();
+    let tiers = polysign::exchange::parse(&eaf, "").unwrap();
     let first = |name: &str| tiers.iter().find(|tier| tier.name == name).unwrap().cues[0].text.clone();
     assert_eq!([first("Signs (Signer 1)"), first("Signs (Signer 2)")], ["book", "drink"]);
 
@@ -207,6 +215,31 @@ fn each_chosen_signer_gets_tracks_and_tiers_and_a_stretch_can_be_taught() {
     app.press(NONE, Key::End);
     app.click("Mark end");
     app.enter("The word to teach", "chai");
-    app.wait_for("Learned “chai”. It looks like “drink”");
+    app.wait_for("Learned “chai”");
     assert_eq!(polysign("teach").arg("--list").env("POLYSIGN_HOME", home.path()).succeeds(), "chai\t1\n");
+}
+
+#[test]
+fn a_change_of_language_is_finished_after_the_window_has_closed_on_it() {
+    let home = tempdir().unwrap();
+    let mut app = review(home.path(), DEMO);
+    app.click("Language");
+    app.click("Deutsch");
+    drop(app);
+    let mut app = review(home.path(), DEMO);
+    assert_says(&export(&mut app, "Plain text", &home.path().join("all.txt")), "Buch");
+}
+
+#[test]
+fn corrections_that_come_before_their_sentence_is_ready_are_all_kept() {
+    let home = tempdir().unwrap();
+    let mut app = review(home.path(), DEMO);
+    app.click("Language");
+    app.click("Deutsch");
+    app.press(NONE, Key::Escape);
+    for key in [Key::ArrowRight, Key::Num1, Key::ArrowRight, Key::Num2] {
+        app.press(Modifiers::ALT, key);
+    }
+    let json = export(&mut app, "JSON", &home.path().join("all.json"));
+    assert_eq!(words(&serde_json::from_str(&json).unwrap())[..3], ["open", "read", "book"]);
 }

@@ -1,200 +1,270 @@
-//! The window. It only draws the [`Desk`] and gives it commands, and `theme` holds every colour.
+//! The window: it holds the features, gives each its turn, and carries out their requests.
 
-mod bars;
-mod captions;
-mod conversation;
-mod dialogs;
-mod evidence;
-mod figure;
-mod heatmaps;
-mod kiosk;
-mod picture;
-mod review;
+mod frame;
+mod launch;
 mod settings;
-mod signs;
-mod studio;
-mod theme;
-mod widgets;
+mod top_bar;
 
-use std::sync::Arc;
+use std::{cell::RefCell, mem, path::Path, sync::Arc};
 
 use anyhow::{Result, anyhow};
-use eframe::egui::{self, Context, Ui, ViewportCommand, WindowLevel};
+use eframe::egui::{self, Context, Ui, ViewportCommand};
+use frame::{Frame, LEAST_SIZE, SIZE, Shape};
+pub use launch::{Launch, Options};
+use polysign_pipeline::inference::Device;
 
 use crate::{
-    cli::{Mode, WindowArgs},
-    desk::{Desk, Launch},
-    setup,
+    conversation::{self, Conversation},
+    jobs::{self, Job, Wake, Worker},
+    kiosk::Kiosk,
+    live::{LiveCommand, Session, SourceChoice},
+    review::Review,
+    shared::{Mode, Request, Shared},
+    stored::settings::Settings,
+    teaching::{self, Purpose, Teaching},
+    ui::{dialog::dialog, notices::Notices, picture::Picture, theme},
 };
 
-const SIZE: [f32; 2] = [1280.0, 720.0];
-const LEAST_SIZE: [f32; 2] = [960.0, 600.0];
-const STRIP_WIDTH: f32 = 980.0;
-
-/// Opens the window. A source or vocabulary that cannot be read fails here, before any window appears.
-pub(crate) fn run(args: &WindowArgs) -> Result<()> {
-    let launch = Launch::new(args, setup::home()?, None)?;
+/// Opens the window, and returns when it closes.
+pub(crate) fn run(launch: Launch) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/polysign.png"))?;
     let viewport = egui::ViewportBuilder::default().with_inner_size(SIZE).with_min_inner_size(LEAST_SIZE);
     let options =
         eframe::NativeOptions { viewport: viewport.with_app_id("polysign").with_icon(icon), ..Default::default() };
     let create: eframe::AppCreator<'_> =
-        Box::new(move |creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch)?)));
+        Box::new(move |creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch))));
     eframe::run_native("Polysign", options, create)
         .map_err(|error| anyhow!("cannot open a window: {error}; `polysign translate` needs no display"))
 }
 
-/// The dialog that is open, of those that only the window knows about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Dialog {
-    Settings,
-    Signs,
-    /// The window was closed while a review could not be saved.
-    Unsaved,
-}
-
-/// What the window's frame is like.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Shape {
-    #[default]
-    Ordinary,
-    /// Small, and above all other windows.
-    Strip,
-    FullScreen,
-}
-
-/// What is being looked at and typed, none of which outlasts the window.
-#[derive(Default)]
-struct View {
-    dialog: Option<Dialog>,
-    is_strip: bool,
-    may_close: bool,
-    live: picture::Picture,
-    conversation: conversation::View,
-    review: review::View,
-    signs: signs::View,
-}
-
 /// The three modes, and their dialogs.
 pub struct Window {
-    /// What it shows.
-    pub desk: Desk,
-    view: View,
-    shape: Shape,
-    ordinary_size: egui::Vec2,
+    mode: Mode,
+    conversation: Conversation,
+    review: Review,
+    /// It exists only in its own mode.
+    kiosk: Option<Kiosk>,
+    teaching: Teaching,
+    shared: Shared,
+    notices: Notices,
+    frame: Frame,
     started_as: Mode,
-    /// Held while the kiosk keeps the screen awake.
-    awake: Option<keepawake::KeepAwake>,
+    is_settings_open: bool,
+    is_closing: bool,
+    /// The device that the user was last told of.
+    device: Device,
+    settings_saves: Vec<Job<()>>,
 }
 
 impl Window {
-    /// Starts the work, and sets the look.
-    pub fn new(context: &Context, launch: Launch) -> Result<Self> {
+    /// Starts captioning, or opens the recording to review.
+    pub fn new(context: &Context, launch: Launch) -> Self {
+        let Launch { options, home, engine, settings, settings_fault, warnings } = launch;
+        let Options { mode, source, language, feed, .. } = options;
         theme::install_fonts(context);
         let own = context.clone();
-        let desk = Desk::start(launch, Arc::new(move || own.request_repaint()))?;
-        Ok(Self {
-            started_as: desk.mode,
-            desk,
-            view: View::default(),
-            shape: Shape::Ordinary,
-            ordinary_size: SIZE.into(),
-            awake: None,
-        })
+        let wake: Wake = Arc::new(move || own.request_repaint());
+        // A recording that was given to review is not also the live source.
+        let is_reviewed = mode == Mode::Review && matches!(source, SourceChoice::File(_));
+        let mut live = Session::new(&engine, if is_reviewed { SourceChoice::Usual } else { source.clone() }, &wake);
+        live.switch(feed.filter(|_| mode != Mode::Review));
+        let shared = Shared {
+            engine,
+            live,
+            preview: Picture::default(),
+            settings_file: settings,
+            language_option: language,
+            home,
+            files: Worker::new("files", (), &wake),
+            wake,
+            requests: RefCell::default(),
+        };
+        if let Some(fault) = settings_fault {
+            shared.fault(fault);
+        }
+        for warning in warnings {
+            shared.tell(warning);
+        }
+        let mut review = Review::new(&shared);
+        if mode == Mode::Review {
+            review.open_first(&shared, &source);
+        }
+        Self {
+            mode,
+            conversation: Conversation::new(&shared),
+            review,
+            kiosk: (mode == Mode::Kiosk).then(|| Kiosk::new(&shared)),
+            teaching: Teaching::new(&shared),
+            notices: Notices::default(),
+            frame: Frame::new(),
+            started_as: mode,
+            is_settings_open: false,
+            is_closing: false,
+            device: shared.engine.runtime.device(),
+            settings_saves: Vec::new(),
+            shared,
+        }
+    }
+
+    /// Takes a file that was dropped on the window.
+    pub fn receive(&mut self, path: &Path) {
+        if self.mode != Mode::Kiosk {
+            self.review.receive(&self.shared, path);
+        }
     }
 
     /// How many pictures have been put on show, by which the benchmark times a seek.
     pub fn pictures_shown(&self) -> usize {
-        self.view.live.taken + self.view.review.picture.taken
+        self.shared.preview.taken + self.review.pictures_shown()
     }
 
-    fn reshape(&mut self, context: &Context) {
-        let shape = match self.desk.mode {
-            Mode::Kiosk => Shape::FullScreen,
-            Mode::Conversation if self.view.is_strip => Shape::Strip,
-            _ => Shape::Ordinary,
-        };
-        // On a very large screen everything grows, as if the screen were a common one.
-        let (size, base) = (context.content_rect().size() * context.zoom_factor(), egui::Vec2::from(SIZE));
-        let fit = (size / base).min_elem() / if shape == Shape::FullScreen { 1.0 } else { 1.25 };
-        context.set_zoom_factor(((fit * 8.0).floor() / 8.0).max(1.0));
-
-        let before = std::mem::replace(&mut self.shape, shape);
-        if before == shape {
-            return;
-        } else if before == Shape::Ordinary {
-            self.ordinary_size = size;
+    /// Takes in what the jobs have done since the last frame.
+    fn tick(&mut self) {
+        let signed = self.shared.live.poll();
+        let shared = &self.shared;
+        let mut signed = shared.or_fault(signed).unwrap_or_default();
+        if let Some(kiosk) = &mut self.kiosk {
+            kiosk.tick(shared, mem::take(&mut signed));
         }
-        let is_strip = shape == Shape::Strip;
-        let strip = egui::vec2(STRIP_WIDTH, conversation::strip_height(self.desk.settings().caption_size));
-        let screen = context.input(|input| input.viewport().monitor_size).filter(|_| shape == Shape::FullScreen);
-        for command in [
-            ViewportCommand::Fullscreen(shape == Shape::FullScreen),
-            ViewportCommand::WindowLevel(if is_strip { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal }),
-            ViewportCommand::MinInnerSize(
-                if is_strip { strip / 2.0 } else { LEAST_SIZE.into() } / context.zoom_factor(),
-            ),
-            // A kiosk often has no window manager to make it full screen.
-            ViewportCommand::InnerSize(
-                screen.unwrap_or(if is_strip { strip } else { self.ordinary_size } / context.zoom_factor()),
-            ),
-        ] {
-            context.send_viewport_cmd(command);
+        self.conversation.tick(shared, signed);
+        self.review.tick(shared);
+        self.teaching.tick(shared);
+        for outcome in jobs::all_finished(&mut self.settings_saves) {
+            shared.or_fault(outcome);
         }
-        // Without a desktop to ask there is usually no screen saver either.
-        let stay_awake =
-            || keepawake::Builder::default().display(true).reason("Kiosk").app_name("Polysign").create().ok();
-        self.awake = (shape == Shape::FullScreen).then(stay_awake).flatten();
+        if mem::replace(&mut self.device, shared.engine.runtime.device()) != self.device {
+            shared.tell(shared.engine.runtime.reason());
+        }
     }
 
-    fn guard_closing(&mut self, context: &Context) {
-        if !context.input(|input| input.viewport().close_requested()) || self.view.may_close {
-            return;
+    fn carry_out_requests(&mut self, context: &Context) {
+        // Carrying one out may make another.
+        while !self.shared.requests.get_mut().is_empty() {
+            for request in self.shared.requests.take() {
+                self.carry_out(context, request);
+            }
         }
-        let is_unsaved = self.desk.review.as_ref().is_some_and(|review| review.keeping.fault.is_some());
-        if is_unsaved || self.desk.mode == Mode::Kiosk {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.view.dialog = is_unsaved.then_some(Dialog::Unsaved);
+        self.shared.live.hold(self.teaching.is_recording());
+    }
+
+    fn carry_out(&mut self, context: &Context, request: Request) {
+        let shared = &mut self.shared;
+        match request {
+            Request::Notify(notice) => self.notices.add(&notice),
+            Request::ChangeSettings(change) => self.change_settings(change),
+            Request::SetMode(mode) => self.set_mode(mode),
+            // A conversation's final captions stay as they are.
+            Request::SetLanguages(languages) => {
+                shared.language_option = None;
+                if self.mode == Mode::Review {
+                    self.review.set_languages(&languages);
+                }
+                self.change_settings(|settings| settings.languages = languages);
+            }
+            Request::Live(command) => shared.live.apply(&command),
+            Request::Teach(lesson) => self.teaching.apply(teaching::Command::Teach(lesson), shared),
+            Request::SetVocabulary(vocabulary) => {
+                shared.live.set_vocabulary((*vocabulary).clone());
+                shared.engine.pack.vocabulary = *vocabulary;
+            }
+            Request::OpenTeaching => self.teaching.apply(teaching::Command::OpenRecorder(Purpose::Teach), shared),
+            Request::OpenLookUp => self.teaching.apply(teaching::Command::OpenRecorder(Purpose::LookUp), shared),
+            Request::OpenSignList => self.teaching.apply(teaching::Command::OpenSignList, shared),
+            Request::OpenSettings => self.is_settings_open = true,
+            Request::LeaveKiosk if self.started_as != Mode::Kiosk => self.set_mode(Mode::Conversation),
+            Request::LeaveKiosk | Request::Close => {
+                self.is_closing = true;
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
         }
+    }
+
+    /// The camera is on only in the modes that show it.
+    fn set_mode(&mut self, mode: Mode) {
+        let shared = &mut self.shared;
+        if mode == Mode::Kiosk && self.conversation.has_transcript() {
+            return shared.tell("Save or clear the transcript first: the kiosk shows nothing of a conversation.");
+        }
+        self.teaching.apply(teaching::Command::Close, shared);
+        self.review.pause();
+        match (mem::replace(&mut self.mode, mode), mode) {
+            (_, Mode::Review) => shared.live.switch(None),
+            (Mode::Review, _) => shared.live.reopen(shared.settings_file.current.camera, mode == Mode::Kiosk),
+            _ => {}
+        }
+        self.kiosk = (mode == Mode::Kiosk).then(|| {
+            self.conversation.clear(shared);
+            shared.request(Request::Live(LiveCommand::SetPaused(false)));
+            Kiosk::new(shared)
+        });
+    }
+
+    fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let before = self.shared.settings().clone();
+        change(&mut self.shared.settings_file.current);
+        let (shared, settings) = (&self.shared, self.shared.settings());
+        if settings.built_in_signs != before.built_in_signs {
+            self.teaching.apply(teaching::Command::UseBuiltInSigns(settings.built_in_signs), shared);
+        }
+        if *settings != before {
+            let file = shared.settings_file.clone();
+            self.settings_saves.push(shared.files.run_to_end("save the settings", move |()| file.save()));
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, shape: Shape) {
+        let shared = &self.shared;
+        if let Some(kiosk) = &mut self.kiosk {
+            return kiosk.show(ui, shared);
+        } else if shape == Shape::Strip {
+            return self.conversation.show(ui, shared);
+        }
+        let languages = self.review.languages().filter(|_| self.mode == Mode::Review).unwrap_or(shared.languages());
+        top_bar::show(ui, shared, self.mode, languages);
+        self.notices.show(ui);
+        if self.mode == Mode::Conversation {
+            self.conversation.show(ui, shared);
+        }
+        self.review.show(ui, shared, self.mode == Mode::Review);
+        self.teaching.show(ui, shared);
+        self.is_settings_open = self.is_settings_open && dialog(ui, "Settings", 720.0, |ui| settings::show(ui, shared));
     }
 }
 
 impl eframe::App for Window {
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
         for file in context.input(|input| input.raw.dropped_files.clone()).iter().take(1) {
-            self.desk.receive(file.path());
+            self.receive(file.path());
         }
-        self.desk.tick();
-        self.guard_closing(context);
+        self.tick();
+        self.carry_out_requests(context);
+        let is_asked_to_close = context.input(|input| input.viewport().close_requested()) && !self.is_closing;
+        if is_asked_to_close && (!self.review.may_close() || self.mode == Mode::Kiosk) {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
-        theme::apply(ui, self.desk.settings().theme);
-        self.reshape(ui.ctx());
-        let Self { desk, view, .. } = self;
-        view.live.take(ui.ctx(), desk.session.picture.take(), desk.session.has_pictures);
-        match desk.mode {
-            Mode::Kiosk => {
-                if kiosk::show(ui, desk, view) {
-                    view.may_close = self.started_as == Mode::Kiosk;
-                    if view.may_close {
-                        ui.send_viewport_cmd(ViewportCommand::Close);
-                    } else {
-                        desk.set_mode(Mode::Conversation);
-                    }
-                }
-                return;
-            }
-            Mode::Conversation if view.is_strip => return conversation::strip(ui, desk, view),
-            Mode::Conversation => {
-                bars::show(ui, desk, view);
-                conversation::show(ui, desk, view);
-            }
-            Mode::Review => {
-                bars::show(ui, desk, view);
-                review::show(ui, desk, &mut view.review);
-            }
+        let shared = &mut self.shared;
+        theme::apply(ui, shared.settings().theme);
+        let shape = match self.mode {
+            Mode::Kiosk => Shape::FullScreen,
+            Mode::Conversation if self.conversation.is_strip() => Shape::Strip,
+            _ => Shape::Ordinary,
+        };
+        self.frame.set_shape(ui.ctx(), shape, conversation::strip_height(shared.settings().caption_size));
+        shared.preview.take(ui.ctx(), shared.live.picture.take(), shared.live.has_pictures);
+        self.show(ui, shape);
+        if !self.shared.requests.get_mut().is_empty() {
+            ui.ctx().request_repaint();
         }
-        dialogs::show(ui, desk, view);
+        self.carry_out_requests(ui.ctx());
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // The worker of files finishes this when it is dropped in its turn.
+        self.review.save_now(&self.shared);
     }
 }

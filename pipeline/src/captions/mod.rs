@@ -1,122 +1,60 @@
-//! From signs to captions. A caption is the signs between two pauses, and the sentence that they mean.
+//! Groups signs into utterances that end at a pause, and that each fit one cue.
 
-use std::{collections::BTreeMap, time::Duration};
+pub mod limits;
 
-use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 use crate::{
-    inference::InferenceError,
-    language::{Language, Translator, Utterance},
-    signs::{Kind, Reading, Sign, sentence_of},
-    time,
+    signs::{Reading, Sign},
+    utterance::Utterance,
 };
 
-/// Rest of this length ends a caption.
+/// Rest of this length ends an utterance.
 const PAUSE: Duration = Duration::from_millis(1200);
-/// Broadcasters' limits for one cue: two lines of 37 characters, for six seconds.
-const MOST_CHARACTERS: usize = 74;
-const LONGEST: Duration = Duration::from_secs(6);
+const MOST_CHARACTERS: usize = limits::LINES * limits::LINE_WIDTH;
 
-/// A finished caption.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Caption {
-    /// When its first sign began.
-    #[serde(with = "time")]
-    pub start: Duration,
-    /// When its last sign ended.
-    #[serde(with = "time")]
-    pub end: Duration,
-    /// What to show.
-    pub text: String,
-    /// The signs that it was made from.
-    pub signs: Vec<Sign>,
-    /// The same in any further languages that were asked for.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub translations: BTreeMap<Language, String>,
-}
-
-impl Caption {
-    /// Shows the signs as they were made. There must be some.
-    pub fn of(signs: Vec<Sign>) -> Option<Self> {
-        let (start, end) = (signs.first()?.start, signs.last()?.end);
-        let text = if is_written(&signs) {
-            sentence_of(signs.iter().map(Sign::shown))
-        } else {
-            Utterance::of(&signs).as_made()
-        };
-        Some(Self { start, end, text, signs, translations: BTreeMap::new() })
-    }
-
-    /// Writes the signs as a sentence in the first language, and in each of the others. What a pack wrote as a
-    /// sentence stays in the pack's own language.
-    pub fn write(&mut self, translator: &Translator, languages: &[Language]) -> Result<(), InferenceError> {
-        if let (false, [first, others @ ..]) = (is_written(&self.signs), languages) {
-            let utterance = Utterance::of(&self.signs);
-            self.text = translator.sentence(&utterance, *first)?;
-            let translations = others.iter().map(|&other| Ok((other, translator.sentence(&utterance, other)?)));
-            self.translations = translations.collect::<Result<_, InferenceError>>()?;
-        }
-        Ok(())
-    }
-
-    /// Moves all its times later.
-    pub fn delay(&mut self, by: Duration) {
-        (self.start, self.end) = (self.start + by, self.end + by);
-        self.signs.iter_mut().for_each(|sign| sign.delay(by));
-    }
-}
-
-fn is_written(signs: &[Sign]) -> bool {
-    signs.iter().any(|sign| sign.kind == Kind::Written)
-}
-
-/// How the captions changed in one step.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Update {
-    /// Captions that were finished in this step.
-    pub finished: Vec<Caption>,
-    /// The final signs of the caption that is still growing.
-    pub growing: Vec<Sign>,
-    /// The sign being made, which may still change.
-    pub provisional: Option<Sign>,
-}
-
-/// Groups signs into captions.
+/// Groups signs into utterances.
 #[derive(Debug, Default)]
 pub struct Captioner {
     growing: Vec<Sign>,
+    /// The provisional utterance that was given last.
+    shown: Option<Utterance>,
 }
 
 impl Captioner {
-    /// Takes one step's signs. `is_last` says that the source has ended.
-    pub fn caption(&mut self, reading: Reading, is_last: bool) -> Update {
-        if is_written(&reading.finished) {
-            return Update { finished: Caption::of(reading.finished).into_iter().collect(), ..Update::default() };
-        }
-        let mut finished = Vec::new();
+    /// Takes one step's signs, and gives the utterances that ended, then the provisional one if there is news of it.
+    /// `is_last` says that the source has ended.
+    pub fn caption(&mut self, reading: Reading, is_last: bool) -> Vec<Utterance> {
+        let mut utterances = Vec::new();
         for sign in reading.finished {
-            let is_long = self.growing.first().is_some_and(|first| sign.end > first.start + LONGEST);
+            let is_long = self.growing.first().is_some_and(|first| sign.end > first.start + limits::LONGEST);
             // Each word has a space or the full stop after it.
             let is_wide =
                 self.growing.iter().chain([&sign]).map(|sign| sign.shown().chars().count() + 1).sum::<usize>()
                     > MOST_CHARACTERS;
             if is_long || is_wide || self.has_paused_by(sign.start) {
-                finished.extend(self.finish());
+                utterances.extend(self.finish());
             }
             self.growing.push(sign);
         }
         if is_last || self.has_paused_by(reading.settled) {
-            finished.extend(self.finish());
+            utterances.extend(self.finish());
         }
-        Update { finished, growing: self.growing.clone(), provisional: reading.provisional }
+        let shown = self.shown.as_ref().map_or((&[][..], None), |it| (&it.signs[..], it.sign_in_progress.as_ref()));
+        if shown != (&self.growing[..], reading.provisional.as_ref()) {
+            utterances
+                .push(self.shown.insert(Utterance::provisional(self.growing.clone(), reading.provisional)).clone());
+        }
+        utterances
     }
 
     fn has_paused_by(&self, time: Duration) -> bool {
         self.growing.last().is_some_and(|last| time >= last.end + PAUSE)
     }
 
-    fn finish(&mut self) -> Option<Caption> {
-        Caption::of(std::mem::take(&mut self.growing))
+    /// A final utterance takes the provisional one's place.
+    fn finish(&mut self) -> Option<Utterance> {
+        Utterance::of_signs(std::mem::take(&mut self.growing)).inspect(|_| self.shown = None)
     }
 }
 
@@ -137,8 +75,8 @@ mod tests {
         plan.into_iter().map(sign).collect()
     }
 
-    fn captions(finished: Vec<Sign>) -> Vec<Caption> {
-        Captioner::default().caption(Reading { finished, ..Reading::default() }, true).finished
+    fn captions(finished: Vec<Sign>) -> Vec<Utterance> {
+        Captioner::default().caption(Reading { finished, ..Reading::default() }, true)
     }
 
     #[test]
@@ -159,7 +97,7 @@ mod tests {
             let signs = signs(plan);
             let captions = captions(signs.clone());
             for caption in &captions {
-                prop_assert!(caption.text.chars().count() <= MOST_CHARACTERS && caption.end <= caption.start + LONGEST);
+                prop_assert!(caption.text.chars().count() <= MOST_CHARACTERS && caption.end <= caption.start + limits::LONGEST);
             }
             prop_assert_eq!(captions.into_iter().flat_map(|caption| caption.signs).collect::<Vec<_>>(), signs);
         }

@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Pack, Sign, Vocabulary, pack::Queries, sentences::SentenceReader, span_reader::SpanReader};
+use super::{
+    Pack, Sign, Vocabulary,
+    pack::Queries,
+    sentences::{Sentence, SentenceReader},
+    span_reader::SpanReader,
+};
 use crate::{
     channels::{Extractor, Tick},
     inference::{InferenceError, Runtime},
@@ -24,7 +29,17 @@ pub enum Style {
     Isolated,
 }
 
-/// What one step brought.
+/// What one step brought, from either kind of pack.
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "only a few are in flight")]
+pub enum Step {
+    /// From a pack that names signs.
+    Signs(Reading),
+    /// From one that writes sentences: the sentence that ended, if one did.
+    Sentence(Option<Sentence>),
+}
+
+/// The signs that one step brought.
 #[derive(Debug, Default)]
 pub struct Reading {
     /// Signs that are over, and will not change.
@@ -62,10 +77,10 @@ impl SignReader {
     }
 
     /// Takes each channel's ticks since the last step. `is_last` says that the source has ended.
-    pub fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Reading, InferenceError> {
+    pub fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Step, InferenceError> {
         match &mut self.0 {
-            Inner::Spans(reader) => reader.read(ticks, is_last),
-            Inner::Sentences(reader) => reader.read(ticks, is_last),
+            Inner::Spans(reader) => reader.read(ticks, is_last).map(Step::Signs),
+            Inner::Sentences(reader) => reader.read(ticks, is_last).map(Step::Sentence),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Packs that write sentences, with no glosses, as in the paper. A sentence is the signing between two rests.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, ops::Range, time::Duration};
 
-use super::{Alternative, Clip, Evidence, Kind, Pack, Reading, Sign, Style, UNRECOGNISED, pack::Queries};
+use super::{Alternative, Clip, Evidence, Pack, Style, UNRECOGNISED, pack::Queries};
 use crate::{
     channels::{Channel, Layout, Tick, Window},
     inference::{
@@ -21,6 +21,39 @@ const MOST_WORDS: usize = 100;
 const MOST_SOURCE_WORDS: usize = 1000;
 /// Marks that follow a word with no space between.
 const MARKS: [char; 7] = ['.', ',', '!', '?', ';', ':', '।'];
+
+/// What a pack wrote for the signing between two rests.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sentence {
+    /// When the signing was.
+    pub times: Range<Duration>,
+    /// One that the pack is unsure of is a single gap, whose alternative is the whole likeliest sentence.
+    pub words: Vec<Word>,
+}
+
+/// A word that a model wrote. Unlike a sign, it has no times of its own.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Word {
+    /// The word, or the mark for a gap.
+    pub text: String,
+    /// Its probability.
+    pub confidence: f32,
+    /// Whether it must be shown as a guess.
+    pub is_unsure: bool,
+    /// How much of the source had been read when it was written.
+    pub decided: Duration,
+    /// Other words for its place, best first.
+    pub alternatives: Vec<Alternative>,
+    /// What each channel gave, if it was written from signing.
+    pub channels: [Evidence; 3],
+}
+
+impl Word {
+    pub(crate) fn delay(&mut self, by: Duration) {
+        self.decided += by;
+        self.channels.iter_mut().for_each(|evidence| evidence.delay(by));
+    }
+}
 
 /// Joins written words into their sentence.
 pub fn sentence_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
@@ -130,9 +163,9 @@ impl SentenceReader {
         (self.style, self.with_shares, self.window, self.is_signing) = (style, with_shares, Window::default(), false);
     }
 
-    pub(super) fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Reading, InferenceError> {
+    pub(super) fn read(&mut self, ticks: [Vec<Tick>; 3], is_last: bool) -> Result<Option<Sentence>, InferenceError> {
         self.window.extend(ticks);
-        let (now, mut finished) = (self.window.now(), Vec::new());
+        let (now, mut sentence) = (self.window.now(), None);
         let lately = now.saturating_sub(PAUSE)..Duration::MAX;
         let is_holding = self.is_signing && self.window.hands_raised(&lately);
         let since = now.saturating_sub(if is_holding { RAISED_PAUSE } else { PAUSE });
@@ -143,28 +176,29 @@ impl SentenceReader {
             let mut window = std::mem::take(&mut self.window);
             self.is_signing = false;
             if let Some(clip) = Clip::of(&mut window, &self.layouts) {
-                finished = self.words(&window, &clip, now)?;
+                sentence =
+                    Some(Sentence { times: window.origin()..window.now(), words: self.words(&window, &clip, now)? });
             }
         } else if !self.is_signing {
             self.window.keep(lately);
         }
-        Ok(Reading { finished, provisional: None, settled: now })
+        Ok(sentence)
     }
 
-    fn words(&mut self, window: &Window, clip: &Clip, now: Duration) -> Result<Vec<Sign>, InferenceError> {
+    fn words(&mut self, window: &Window, clip: &Clip, now: Duration) -> Result<Vec<Word>, InferenceError> {
         let memory = self.writer.encode(&clip.inputs)?;
         let chosen = self.writer.best(&memory)?;
-        let whole = window.origin()..window.now();
-        let sureness = (chosen.iter().map(|word| word.log_chance).sum::<f32>() / chosen.len().max(1) as f32).exp();
+        let confidence = (chosen.iter().map(|word| word.log_chance).sum::<f32>() / chosen.len().max(1) as f32).exp();
         let words: Vec<_> = chosen.iter().map(|chosen| chosen.word).collect();
-        if words.is_empty() || (sureness < self.threshold && self.style != Style::Isolated) {
+        if words.is_empty() || (confidence < self.threshold && self.style != Style::Isolated) {
             let guess = sentence_of(words.iter().map(|&word| self.writer.words[word].as_str()));
-            let alternatives = vec![Alternative { word: guess, confidence: sureness }];
-            return Ok(vec![Sign {
-                confidence: sureness,
+            let alternatives = vec![Alternative { word: guess, confidence }];
+            return Ok(vec![Word {
+                text: UNRECOGNISED.into(),
+                confidence,
+                decided: now,
                 alternatives,
-                kind: Kind::Written,
-                ..Sign::during(&whole, now)
+                ..Word::default()
             }]);
         }
 
@@ -177,8 +211,7 @@ impl SentenceReader {
             }
         }
         let SentenceWriter { streams, words: names, .. } = &self.writer;
-        let each = whole.end.saturating_sub(whole.start) / words.len() as u32;
-        let signs = steps.iter().zip(words).zip(falls).zip(0..).map(|(((step, word), falls), place)| {
+        let written = steps.iter().zip(words).zip(falls).map(|((step, word), falls)| {
             let mut channels = Channel::ALL.map(|channel| {
                 let weights = streams.iter().zip(&step.attention).find(|(name, _)| *name == channel.name());
                 let ticks = window.in_view(channel, &(Duration::ZERO..Duration::MAX));
@@ -189,15 +222,15 @@ impl SentenceReader {
             others.sort_by(|&a, &b| step.log_chances[b].total_cmp(&step.log_chances[a]));
             let other =
                 |&other: &usize| Alternative { word: names[other].clone(), confidence: step.log_chances[other].exp() };
-            Sign {
-                word: Some(names[word].clone()).filter(|word| word != UNRECOGNISED),
+            Word {
+                text: names[word].clone(),
                 confidence: step.log_chances[word].exp(),
                 alternatives: others.iter().take(4).map(other).collect(),
                 channels,
-                kind: Kind::Written,
-                ..Sign::during(&(whole.start + each * place..whole.start + each * (place + 1)), now)
+                is_unsure: false,
+                decided: now,
             }
         });
-        Ok(signs.collect())
+        Ok(written.collect())
     }
 }

@@ -2,8 +2,6 @@
 
 use std::{ops::Range, time::Duration};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Mark, Observed};
 use crate::time;
 
@@ -11,26 +9,21 @@ use crate::time;
 pub const UNRECOGNISED: &str = "…";
 
 /// A stretch of signing, and what it was taken for.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sign {
     /// The word that names it, or `None` if it was not recognised.
-    #[serde(rename = "sign")]
     pub word: Option<String>,
     /// When it began.
-    #[serde(with = "time")]
     pub start: Duration,
     /// When it ended.
-    #[serde(with = "time")]
     pub end: Duration,
     /// How much of the source had been read when it was settled.
-    #[serde(with = "time")]
     pub decided: Duration,
     /// The chance that the likeliest word, or another word for the same sign, is right.
     pub confidence: f32,
     /// The next four words, best first.
     pub alternatives: Vec<Alternative>,
     /// What each channel gave, in the order of [`crate::channels::Channel::ALL`].
-    #[serde(with = "by_channel")]
     pub channels: [Evidence; 3],
     /// Where its word comes from.
     pub kind: Kind,
@@ -41,16 +34,17 @@ pub struct Sign {
     /// What the extractors read.
     pub observed: Observed,
     /// The likeliest word, where `word` is `None` but it is worth offering. It enters no sentence until accepted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guess: Option<String>,
     /// The places, in characters from zero, of a spelled word's letters that may be wrong.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unsure_letters: Vec<usize>,
+    /// The start of an earlier, unread sign that this one makes again. Both takes were pooled.
+    pub repeats: Option<Duration>,
+    /// Whether its word or guess would differ without what the other person said.
+    pub rests_on_speech: bool,
 }
 
 /// Where a sign's word comes from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
     /// The pack's vocabulary of signs.
     #[default]
@@ -59,8 +53,6 @@ pub enum Kind {
     Taught,
     /// Fingerspelling.
     Spelled,
-    /// A pack that writes sentences: this is one of their words, and its times are only a share of the sentence's.
-    Written,
 }
 
 impl Sign {
@@ -82,7 +74,6 @@ impl Sign {
     pub fn gloss(&self) -> String {
         match (&self.word, self.kind) {
             (Some(word), Kind::Spelled) => word.to_uppercase().chars().map(String::from).collect::<Vec<_>>().join("-"),
-            (_, Kind::Written) => self.shown().to_owned(),
             _ => self.shown().to_uppercase(),
         }
     }
@@ -94,33 +85,30 @@ impl Sign {
             self.alternatives.insert(0, Alternative { word: old, confidence: self.confidence });
         }
         (self.word, self.same_sign) = (word.map(str::to_owned), Vec::new());
-        (self.guess, self.unsure_letters) = (None, Vec::new());
+        (self.guess, self.unsure_letters, self.repeats, self.rests_on_speech) = (None, Vec::new(), None, false);
         self.confidence = if word.is_some() { 1.0 } else { 0.0 };
     }
 
     /// Moves all its times later.
     pub fn delay(&mut self, by: Duration) {
-        for time in [&mut self.start, &mut self.end, &mut self.decided] {
+        for time in [&mut self.start, &mut self.end, &mut self.decided].into_iter().chain(&mut self.repeats) {
             *time += by;
         }
-        for time in self.channels.iter_mut().flat_map(|evidence| &mut evidence.times) {
-            *time = time::seconds(Duration::from_secs_f64(*time) + by);
-        }
+        self.channels.iter_mut().for_each(|evidence| evidence.delay(by));
     }
 }
 
 /// Another word that a sign may be.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Alternative {
     /// The word.
-    #[serde(rename = "sign")]
     pub word: String,
     /// Its own probability.
     pub confidence: f32,
 }
 
 /// One channel's part in one sign. All of it is empty for a channel that was out of view.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Evidence {
     /// How much the channel mattered: its part of the fall in the word's log-odds when each channel in turn
     /// is withheld. A sign's shares sum to one. A provisional sign has none.
@@ -139,6 +127,10 @@ impl Evidence {
         if total > 0.0 { Self { share: 0.0, times, attention } } else { Self::default() }
     }
 
+    pub(super) fn delay(&mut self, by: Duration) {
+        self.times.iter_mut().for_each(|time| *time = time::seconds(Duration::from_secs_f64(*time) + by));
+    }
+
     /// Turns each channel's fall in log-odds into its share.
     pub(super) fn share_out(channels: &mut [Self; 3], falls: [f32; 3]) {
         // The floor shares a sign equally when no one channel is needed for it.
@@ -148,29 +140,5 @@ impl Evidence {
         for (evidence, fall) in channels.iter_mut().zip(counted) {
             evidence.share = fall / total;
         }
-    }
-}
-
-mod by_channel {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::Evidence;
-
-    #[derive(Serialize, Deserialize)]
-    struct Named<T> {
-        hand: T,
-        mouth: T,
-        pose: T,
-    }
-
-    pub(super) fn serialize<S: Serializer>(
-        [hand, mouth, pose]: &[Evidence; 3],
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        Named { hand, mouth, pose }.serialize(serializer)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[Evidence; 3], D::Error> {
-        Named::deserialize(deserializer).map(|Named { hand, mouth, pose }| [hand, mouth, pose])
     }
 }

@@ -37,7 +37,7 @@ impl Controls {
         Self { translator, settings: Arc::new(Mutex::new(settings)) }
     }
 
-    /// Captions are written in the first language, and translated into any others.
+    /// The languages that [`Pipeline::transcribe`](super::Pipeline::transcribe) translates into.
     pub fn set_languages(&self, languages: &[Language]) {
         self.settings().languages = languages.to_vec();
     }
@@ -70,7 +70,8 @@ impl Controls {
         self.settings().languages.clone()
     }
 
-    pub(super) fn is_paused(&self) -> bool {
+    /// Whether nothing is to be read.
+    pub fn is_paused(&self) -> bool {
         self.settings().is_paused
     }
 

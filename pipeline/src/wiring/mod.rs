@@ -2,23 +2,31 @@
 
 mod controls;
 mod stages;
+mod stopwatch;
 
-use std::{ops::ControlFlow, time::Duration};
+use std::{
+    ops::ControlFlow,
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
 
 pub use controls::Controls;
+pub use stopwatch::StageTimes;
+use stopwatch::Stopwatch;
 
 use crate::{
-    captions::{Caption, Update},
+    Event, Recogniser, RecogniserError,
     channels::{Extractor, Tick, Window},
     inference::{InferenceError, Runtime},
     landmarks::Landmarks,
     language::Translator,
     signs::{
-        Clip, MAX_ISOLATED, Pack, Sign, SignReader, Style,
+        Clip, MAX_ISOLATED, Pack, Sign, SignReader, Step, Style,
         lessons::{LessonError, Take},
     },
     source::{Frame, Moment, Source, SourceError},
     tracking::Tracker,
+    utterance::Utterance,
 };
 
 /// Why a source could not be read to its end.
@@ -31,18 +39,10 @@ pub enum Error {
     Inference(#[from] InferenceError),
     #[error("it is longer than {} s, so it is not one sign; leave out --isolated", MAX_ISOLATED.as_secs())]
     NotOneSign,
+    #[error("it is longer than {} s, so it is not one {what}", limit.as_secs())]
+    TooLong { limit: Duration, what: &'static str },
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),
-}
-
-/// What a running pipeline reports.
-#[derive(Debug)]
-#[allow(clippy::large_enum_variant, reason = "only a few are in flight")]
-pub enum Event {
-    /// A frame was tracked. A `.pose` file has no picture.
-    Frame(Option<Frame>, Landmarks),
-    /// The captions changed.
-    Captions(Update),
 }
 
 /// All that was read from a recording.
@@ -52,26 +52,31 @@ pub struct Transcript {
     pub duration: Duration,
     /// How many frames that was.
     pub frames: u32,
-    /// Its captions, in order.
-    pub captions: Vec<Caption>,
+    /// Its final utterances, translated and in order.
+    pub captions: Vec<Utterance>,
 }
 
 /// Every stage, loaded once and used for one source after another.
 pub struct Pipeline {
-    follower: Follower,
+    poses: PoseSource,
     extractors: [Extractor; 3],
     reader: SignReader,
     controls: Controls,
 }
 
-/// The tracker, which is loaded with the first picture, since `.pose` files never need it.
-struct Follower {
+/// Gives each moment's landmarks. The tracker is loaded with the first picture, since `.pose` files never need it.
+struct PoseSource {
     runtime: Runtime,
     tracker: Option<Tracker>,
 }
 
-impl Follower {
-    fn follow(&mut self, moment: Moment, controls: &Controls) -> Result<(Option<Frame>, Landmarks), InferenceError> {
+impl PoseSource {
+    fn landmarks(
+        &mut self,
+        moment: Moment,
+        controls: &Controls,
+        stopwatch: &Stopwatch,
+    ) -> Result<(Option<Frame>, Landmarks), InferenceError> {
         let chosen = controls.take_signer();
         match moment {
             Moment::Tracked(landmarks) => Ok((None, landmarks)),
@@ -83,7 +88,7 @@ impl Follower {
                 if let Some(point) = chosen {
                     tracker.choose(point);
                 }
-                let landmarks = tracker.track(&frame)?;
+                let landmarks = stopwatch.time(|times| &mut times.tracking, || tracker.track(&frame))?;
                 Ok((Some(frame), landmarks))
             }
         }
@@ -100,7 +105,12 @@ impl Pipeline {
     pub fn with_controls(runtime: &Runtime, pack: &Pack, controls: Controls) -> Result<Self, InferenceError> {
         let extractors = Extractor::all(runtime)?;
         let reader = SignReader::new(runtime, pack, &extractors)?;
-        Ok(Self { follower: Follower { runtime: runtime.clone(), tracker: None }, extractors, reader, controls })
+        Ok(Self { poses: PoseSource { runtime: runtime.clone(), tracker: None }, extractors, reader, controls })
+    }
+
+    /// Tells the features of its extractors from those of any others.
+    pub fn extractors_hash(&self) -> String {
+        crate::files::content_hash(crate::bundled::EXTRACTORS)
     }
 
     /// What can be changed, even while it runs.
@@ -117,6 +127,7 @@ impl Pipeline {
         mut on_frame: impl FnMut(Duration),
     ) -> (Transcript, Result<(), Error>) {
         let (mut transcript, mut last) = (Transcript::default(), Duration::ZERO);
+        let (controls, mut translated) = (self.controls.clone(), Ok(()));
         let result = self.run(source, style, |event| {
             match event {
                 Event::Frame(_, Landmarks { time, .. }) => {
@@ -125,17 +136,23 @@ impl Pipeline {
                     transcript.frames += 1;
                     on_frame(time);
                 }
-                Event::Captions(update) => transcript.captions.extend(update.finished),
+                Event::Utterance(mut utterance) if utterance.is_final => {
+                    translated = utterance.translate(controls.translator(), &controls.languages());
+                    transcript.captions.push(utterance);
+                }
+                Event::Utterance(_) => {}
             }
-            ControlFlow::Continue(())
+            if translated.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        let result = result.and(translated.map_err(Error::from));
         if matches!(result, Err(Error::NotOneSign)) {
             transcript = Transcript::default();
         }
         (transcript, result)
     }
 
-    /// Runs until the source ends or `on_event` breaks. Nothing carries over from an earlier source.
+    /// Runs until the source ends or `on_event` breaks. Nothing carries over from an earlier source, and nothing is
+    /// translated, so that no caption waits for the one before it.
     pub fn run(
         &mut self,
         source: Box<dyn Source>,
@@ -147,23 +164,50 @@ impl Pipeline {
             return Err(Error::NotOneSign);
         }
         self.reset(style);
-        stages::run(self, source, longest, on_event)
+        stages::run(self, source, longest, &Stopwatch::default(), on_event)
+    }
+
+    /// Runs a source as if it were live, but with the stages taking turns, and adds their times to `times`.
+    pub fn time_stages(&mut self, source: Box<dyn Source>, times: StageTimes) -> Result<StageTimes, Error> {
+        let stopwatch = Stopwatch(Some(Mutex::new(times)));
+        self.reset(Style::Live);
+        stages::run(self, source, Duration::MAX, &stopwatch, |_| ControlFlow::Continue(()))?;
+        Ok(stopwatch.0.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The signer in each frame of a source, on this thread.
     pub fn track(&mut self, source: Box<dyn Source>) -> impl Iterator<Item = Result<Landmarks, Error>> {
         self.reset(Style::Recording);
-        source.map(|moment| Ok(self.follower.follow(moment?, &self.controls)?.1))
+        source.map(|moment| Ok(self.poses.landmarks(moment?, &self.controls, &Stopwatch::default())?.1))
     }
 
-    /// Takes some frames for exactly one sign, and names the likeliest, however unsure.
+    /// The signer in the first `length` of a source, which is to be one sign or sentence: `what` names which. A
+    /// stretch of over a minute is refused, at once where its length is known.
+    pub fn track_stretch(
+        &mut self,
+        source: Box<dyn Source>,
+        length: Duration,
+        what: &'static str,
+    ) -> Result<Vec<Landmarks>, Error> {
+        let within_limit =
+            |time| if time > MAX_ISOLATED { Err(Error::TooLong { limit: MAX_ISOLATED, what }) } else { Ok(()) };
+        source.duration().map_or(Ok(()), |whole| within_limit(whole.min(length)))?;
+        let frames = self.track(source).take_while(|frame| !frame.as_ref().is_ok_and(|frame| frame.time > length));
+        frames.map(|frame| frame.and_then(|frame| within_limit(frame.time).map(|()| frame))).collect()
+    }
+
+    /// Takes some frames for exactly one sign, and names the likeliest, however unsure. A pack that writes sentences
+    /// names none.
     pub fn look_up(&mut self, frames: &[Landmarks]) -> Result<Option<Sign>, InferenceError> {
         let ticks = self.ticks(frames)?;
         if let Some(vocabulary) = self.controls.take_vocabulary() {
             self.reader.set_vocabulary(vocabulary);
         }
         self.reader.reset(Style::Isolated, false);
-        Ok(self.reader.read(ticks, true)?.finished.pop())
+        Ok(match self.reader.read(ticks, true)? {
+            Step::Signs(mut reading) => reading.finished.pop(),
+            Step::Sentence(_) => None,
+        })
     }
 
     /// What a take looks like to the pack as it stands, and its embedding, by which the pack can learn it.
@@ -191,8 +235,20 @@ impl Pipeline {
     }
 
     fn reset(&mut self, style: Style) {
-        self.follower.tracker.iter_mut().for_each(Tracker::reset);
+        self.poses.tracker.iter_mut().for_each(Tracker::reset);
         self.extractors.iter_mut().for_each(Extractor::reset);
         self.reader.reset(style, self.controls.measures_shares());
+    }
+}
+
+impl Recogniser for Pipeline {
+    fn recognise(
+        &mut self,
+        source: Box<dyn Source>,
+        style: Style,
+        start: Duration,
+        on_event: &mut dyn FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<(), RecogniserError> {
+        Ok(self.run(source, style, |event| on_event(event.delayed(start)))?)
     }
 }

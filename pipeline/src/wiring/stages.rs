@@ -13,13 +13,15 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 
-use super::{Controls, Error, Event, Follower, Pipeline};
+use super::{Controls, Error, Pipeline, PoseSource, stopwatch::Stopwatch};
 use crate::{
-    captions::{Captioner, Update},
+    Event,
+    captions::Captioner,
     channels::{Channel, Extractor, Tick},
     landmarks::Landmarks,
-    signs::{Reading, STEP, SignReader},
+    signs::{STEP, SignReader, Step},
     source::{Moment, Source},
+    utterance::Utterance,
 };
 
 /// Pictures are large, so few wait. Landmarks and ticks are small, and a second of them rides out the
@@ -28,9 +30,10 @@ const PICTURES: usize = 4;
 const SMALL_ITEMS: usize = 32;
 
 pub(super) fn run(
-    Pipeline { follower, extractors, reader, controls }: &mut Pipeline,
+    Pipeline { poses, extractors, reader, controls }: &mut Pipeline,
     source: Box<dyn Source>,
     longest: Duration,
+    stopwatch: &Stopwatch,
     on_event: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     let controls = &*controls;
@@ -43,19 +46,23 @@ pub(super) fn run(
         let (mut to_channels, mut from_channels) = (Vec::new(), Vec::new());
         for (extractor, channel) in extractors.iter_mut().zip(Channel::ALL) {
             let ((send_landmarks, landmarks), (send_tick, ticks)) = (bounded(SMALL_ITEMS), bounded(SMALL_ITEMS));
-            stages.push(spawn(scope, channel.name(), move || extract(extractor, &landmarks, &send_tick))?);
+            stages.push(spawn(scope, channel.name(), move || {
+                extract(extractor, channel, &landmarks, &send_tick, stopwatch)
+            })?);
             to_channels.push(send_landmarks);
             from_channels.push(ticks);
         }
-        let (send_frame, (send_reading, readings)) = (send_event.clone(), bounded(SMALL_ITEMS));
-        stages.push(spawn(scope, "signs", move || read_signs(reader, controls, &from_channels, &send_reading))?);
-        stages.push(spawn(scope, "captions", move || caption(controls, &readings, &send_event))?);
+        let send_frame = send_event.clone();
+        stages
+            .push(spawn(scope, "signs", move || read_signs(reader, controls, &from_channels, &send_event, stopwatch))?);
         stages.push(spawn(scope, "tracking", move || {
-            let result = track(follower, controls, &moments, &to_channels, &send_frame);
+            let result = track(poses, controls, &moments, &to_channels, &send_frame, stopwatch);
             stopped.store(true, Ordering::Relaxed);
             result
         })?);
-        stages.push(spawn(scope, "source", move || supply(source, longest, &send_moment, far_end.as_ref(), stopped))?);
+        stages.push(spawn(scope, "source", move || {
+            supply(source, longest, &send_moment, far_end.as_ref(), stopped, stopwatch)
+        })?);
 
         let _ = events.into_iter().try_for_each(on_event);
         stages.into_iter().try_for_each(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -72,13 +79,14 @@ fn spawn<'scope>(
 
 /// `stale` is the far end of the queue, for a live source.
 fn supply(
-    source: Box<dyn Source>,
+    mut source: Box<dyn Source>,
     longest: Duration,
     moments: &Sender<Moment>,
     stale: Option<&Receiver<Moment>>,
     stopped: &AtomicBool,
+    stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
-    for moment in source {
+    while let Some(moment) = stopwatch.time(|times| &mut times.source, || source.next()) {
         let mut moment = moment?;
         if moment.time() > longest {
             return Err(Error::NotOneSign);
@@ -100,14 +108,15 @@ fn supply(
 }
 
 fn track(
-    follower: &mut Follower,
+    poses: &mut PoseSource,
     controls: &Controls,
     moments: &Receiver<Moment>,
     channels: &[Sender<Landmarks>],
     events: &Sender<Event>,
+    stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
     for moment in moments {
-        let (frame, landmarks) = follower.follow(moment, controls)?;
+        let (frame, landmarks) = poses.landmarks(moment, controls, stopwatch)?;
         let nobody = controls.is_paused().then(|| Landmarks { time: landmarks.time, ..Landmarks::default() });
         if channels.iter().any(|channel| channel.send(nobody.as_ref().unwrap_or(&landmarks).clone()).is_err())
             || events.send(Event::Frame(frame, landmarks)).is_err()
@@ -118,9 +127,16 @@ fn track(
     Ok(())
 }
 
-fn extract(extractor: &mut Extractor, landmarks: &Receiver<Landmarks>, ticks: &Sender<Tick>) -> Result<(), Error> {
+fn extract(
+    extractor: &mut Extractor,
+    channel: Channel,
+    landmarks: &Receiver<Landmarks>,
+    ticks: &Sender<Tick>,
+    stopwatch: &Stopwatch,
+) -> Result<(), Error> {
     for landmarks in landmarks {
-        for tick in extractor.extract(&landmarks) {
+        let work = || extractor.extract(&landmarks).collect::<Vec<_>>();
+        for tick in stopwatch.time(|times| &mut times.channels[channel as usize], work) {
             if ticks.send(tick?).is_err() {
                 return Ok(());
             }
@@ -135,9 +151,11 @@ fn read_signs(
     reader: &mut SignReader,
     controls: &Controls,
     channels: &[Receiver<Tick>],
-    readings: &Sender<(Reading, bool)>,
+    events: &Sender<Event>,
+    stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
     let (mut next, mut now) = ([Duration::ZERO; 3], Duration::ZERO);
+    let mut captioner = Captioner::default();
     loop {
         now += STEP;
         let mut is_last = false;
@@ -156,25 +174,12 @@ fn read_signs(
         if let Some(vocabulary) = controls.take_vocabulary() {
             reader.set_vocabulary(vocabulary);
         }
-        if readings.send((reader.read(ticks, is_last)?, is_last)).is_err() || is_last {
+        let utterances = match stopwatch.time(|times| &mut times.signs, || reader.read(ticks, is_last))? {
+            Step::Signs(reading) => captioner.caption(reading, is_last),
+            Step::Sentence(sentence) => sentence.into_iter().map(Utterance::of_sentence).collect(),
+        };
+        if utterances.into_iter().any(|utterance| events.send(Event::Utterance(utterance)).is_err()) || is_last {
             return Ok(());
         }
     }
-}
-
-fn caption(controls: &Controls, readings: &Receiver<(Reading, bool)>, events: &Sender<Event>) -> Result<(), Error> {
-    let (mut captioner, mut shown) = (Captioner::default(), Update::default());
-    for (reading, is_last) in readings {
-        let mut update = captioner.caption(reading, is_last);
-        for caption in &mut update.finished {
-            caption.write(controls.translator(), &controls.languages())?;
-        }
-        if update != shown {
-            shown = Update { finished: Vec::new(), ..update.clone() };
-            if events.send(Event::Captions(update)).is_err() {
-                break;
-            }
-        }
-    }
-    Ok(())
 }

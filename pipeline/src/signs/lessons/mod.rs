@@ -6,10 +6,9 @@
 mod take;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     fs,
-    hash::{DefaultHasher, Hash, Hasher},
-    io::{self, Read},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -22,6 +21,8 @@ use crate::{files, inference::InferenceError};
 
 const FORMAT: u32 = 1;
 const EXTENSION: &str = "lesson";
+/// In hexadecimal digits.
+const NAME_LENGTH: usize = 32;
 const CACHE: &str = "embeddings.cache";
 /// About five thousand takes.
 const MOST_BYTES: u64 = 1 << 30;
@@ -34,7 +35,7 @@ pub enum LessonError {
     NoHands,
     #[error("{0}")]
     Refused(String),
-    #[error("this pack cannot be taught: it writes sentences, or is of format 1")]
+    #[error("this pack cannot be taught: it does not name single signs")]
     CannotLearn,
     #[error("no sign {0:?} has been taught")]
     NotTaught(String),
@@ -55,10 +56,10 @@ struct File<Takes> {
     takes: Takes,
 }
 
-/// What a pack made of each file, so that a thousand lessons need not be watched again at each start.
+/// Each file's embeddings, by the pack and extractors that made them, so that they are not computed at each start.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Cache {
-    pack: u64,
+    pack: String,
     files: BTreeMap<PathBuf, Learned>,
 }
 
@@ -95,15 +96,25 @@ impl Lessons {
     }
 
     /// Writes takes in the format that [`Self::read`] reads.
-    pub fn write(takes: &[Take], output: impl io::Write) -> io::Result<()> {
+    pub fn write(takes: &[Take], output: impl Write) -> io::Result<()> {
         Ok(serde_json::to_writer(output, &File { format: FORMAT, takes })?)
     }
 
-    /// Stores a take. Storing the same one again changes nothing.
-    pub fn add(&self, take: &Take) -> Result<(), LessonError> {
-        let path = self.path_for(take);
-        let write = || files::write_whole(&path, |file| Self::write(std::slice::from_ref(take), file));
-        fs::create_dir_all(&self.folder).and_then(|()| write()).map_err(about(&self.folder))
+    /// Stores takes. Storing the same one again changes nothing.
+    pub fn add(&self, takes: &[Take]) -> Result<(), LessonError> {
+        // Earlier releases named their files by another hash, so a take is known by its content and not by its name.
+        let mut by_length = HashMap::<_, Vec<_>>::new();
+        for path in self.files()? {
+            by_length.entry(fs::metadata(&path).map_or(0, |facts| facts.len() as usize)).or_default().push(path);
+        }
+        for take in takes {
+            let json = self.json_of(take)?;
+            let mut alike = by_length.get(&json.len()).into_iter().flatten();
+            if !alike.any(|path| fs::read(path).is_ok_and(|stored| stored == json)) {
+                self.store(&json)?;
+            }
+        }
+        Ok(())
     }
 
     /// Each file's takes, or what is wrong with it.
@@ -127,8 +138,8 @@ impl Lessons {
                 kept.push(take);
             }
             // The new files come first, so that a crash between the two loses nothing.
-            kept.iter().try_for_each(|take| self.add(take))?;
-            if kept.iter().all(|take| self.path_for(take) != path) {
+            let stored = kept.iter().map(|take| self.store(&self.json_of(take)?)).collect::<Result<Vec<_>, _>>()?;
+            if !stored.contains(&path) {
                 fs::remove_file(&path).map_err(about(&path))?;
             }
         }
@@ -136,7 +147,7 @@ impl Lessons {
             // What was forgotten must not linger there.
             let mut cache = self.cache().unwrap_or_default();
             cache.files.retain(|name, _| self.folder.join(name).exists());
-            self.keep(&cache).or_else(|_| fs::remove_file(self.folder.join(CACHE))).ok();
+            self.save_cache(&cache).or_else(|_| fs::remove_file(self.folder.join(CACHE))).ok();
         }
         if count == 0 { Err(LessonError::NotTaught(word.to_owned())) } else { Ok(count) }
     }
@@ -153,7 +164,7 @@ impl Lessons {
         };
         let (mut cache, mut faults) = (Cache::default(), Vec::new());
         if !paths.is_empty() {
-            cache.pack = pack.fingerprint();
+            cache.pack = pack.fingerprint().to_string();
             let mut old = self.cache().filter(|old| old.pack == cache.pack).unwrap_or_default().files;
             let mut has_changed = false;
             for path in paths {
@@ -175,7 +186,7 @@ impl Lessons {
             }
             if has_changed || !old.is_empty() {
                 // Without the cache the next start is only slower.
-                self.keep(&cache).ok();
+                self.save_cache(&cache).ok();
             }
         }
         let takes = cache.files.values().flat_map(|learned| &learned.takes);
@@ -187,14 +198,21 @@ impl Lessons {
         serde_json::from_slice(&fs::read(self.folder.join(CACHE)).ok()?).ok()
     }
 
-    fn keep(&self, cache: &Cache) -> io::Result<()> {
+    fn save_cache(&self, cache: &Cache) -> io::Result<()> {
         files::write_whole(&self.folder.join(CACHE), |file| Ok(serde_json::to_writer(file, cache)?))
     }
 
-    fn path_for(&self, take: &Take) -> PathBuf {
-        let mut hasher = DefaultHasher::new();
-        take.hash(&mut hasher);
-        self.folder.join(format!("{:016x}.{EXTENSION}", hasher.finish()))
+    fn json_of(&self, take: &Take) -> Result<Vec<u8>, LessonError> {
+        let mut json = Vec::new();
+        Self::write(std::slice::from_ref(take), &mut json).map(|()| json).map_err(about(&self.folder))
+    }
+
+    /// Writes a file that is named for its content, and returns its path.
+    fn store(&self, json: &[u8]) -> Result<PathBuf, LessonError> {
+        let path = self.folder.join(&files::content_hash([json])[..NAME_LENGTH]).with_extension(EXTENSION);
+        let write = || files::write_whole(&path, |file| file.write_all(json));
+        fs::create_dir_all(&self.folder).and_then(|()| write()).map_err(about(&self.folder))?;
+        Ok(path)
     }
 
     fn files(&self) -> Result<Vec<PathBuf>, LessonError> {

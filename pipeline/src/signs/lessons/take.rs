@@ -24,7 +24,7 @@ const MARGIN: Duration = Duration::from_millis(700);
 type Points = BTreeMap<usize, [i32; 3]>;
 
 /// One person making one sign once.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Take {
     /// The word or phrase that the sign is shown as.
     pub word: String,
@@ -32,7 +32,7 @@ pub struct Take {
     frames: Vec<StoredFrame>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct StoredFrame {
     #[serde(with = "time")]
     time: Duration,

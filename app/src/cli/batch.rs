@@ -1,0 +1,108 @@
+//! Works on many inputs side by side, and hands the results over in order.
+
+use std::{
+    collections::BTreeMap,
+    num::NonZero,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
+
+use anyhow::{Result, anyhow};
+use polysign_pipeline::{Controls, Error, Pipeline, Transcript, signs::Style, source};
+
+use crate::{
+    engine::{self, Engine},
+    terminal::{Progress, say},
+};
+
+/// On a CPU each worker holds its own copy of the models. On a GPU this many fill its batches.
+const MOST_WORKERS: usize = 8;
+
+/// Calls `work` on each item, with a pipeline and a way to say how much of it is done; and `on_result` in order.
+pub(super) fn each<Item: Sync, Outcome: Send>(
+    engine: &Engine,
+    controls: &Controls,
+    items: &[Item],
+    work: impl Fn(&mut Pipeline, &Item, &mut dyn FnMut(f32)) -> Outcome + Sync,
+    mut on_result: impl FnMut(usize, Outcome) -> Result<()>,
+) -> Result<()> {
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let (next, progress, work) = (&AtomicUsize::new(0), &Progress::new(items.len()), &work);
+    let mut device = engine.runtime.device();
+    thread::scope(|scope| {
+        let (send, results) = crossbeam_channel::bounded(0);
+        for _ in 0..cores.min(MOST_WORKERS).min(items.len()) {
+            let send = send.clone();
+            thread::Builder::new().name("batch".into()).spawn_scoped(scope, move || {
+                let mut pipeline = match engine.pipeline(controls.clone()) {
+                    Ok(pipeline) => pipeline,
+                    Err(error) => return drop(send.send(Err(error))),
+                };
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let (Some(item), mut report) = (items.get(index), progress.reporter()) else { break };
+                    let outcome = work(&mut pipeline, item, &mut report);
+                    report(1.0);
+                    if send.send(Ok((index, outcome))).is_err() {
+                        break;
+                    }
+                }
+            })?;
+        }
+        drop(send);
+
+        let (mut waiting, mut due) = (BTreeMap::new(), 0);
+        for result in results {
+            if std::mem::replace(&mut device, engine.runtime.device()) != device {
+                engine::say_device(&engine.runtime);
+            }
+            waiting.extend([result?]);
+            while let Some(outcome) = waiting.remove(&due) {
+                on_result(due, outcome)?;
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Calls `on_result` with each input's index and transcript, and returns whether all were read to their ends.
+///
+/// An input that fails is reported and does not stop the others. One that fails part of the way through still
+/// has a transcript.
+pub(super) fn transcribe(
+    engine: &Engine,
+    controls: &Controls,
+    inputs: &[PathBuf],
+    style: Style,
+    mut on_result: impl FnMut(usize, Transcript) -> Result<()>,
+) -> Result<bool> {
+    let work = |pipeline: &mut Pipeline, input: &PathBuf, report: &mut dyn FnMut(f32)| match source::open(input) {
+        Ok(source) => {
+            let duration = source.duration();
+            pipeline.transcribe(source, style, |time| report(duration.map_or(0.0, |all| time.div_duration_f32(all))))
+        }
+        Err(error) => (Transcript::default(), Err(error.into())),
+    };
+    let mut all_read = true;
+    each(engine, controls, inputs, work, |index, (transcript, outcome)| {
+        if transcript.frames > 0 {
+            on_result(index, transcript)?;
+        }
+        if let Err(error) = outcome {
+            say(format_args!("error: {}", naming(&inputs[index], error)));
+            all_read = false;
+        }
+        Ok(())
+    })?;
+    Ok(all_read)
+}
+
+/// A source's errors name it already.
+fn naming(input: &Path, error: Error) -> anyhow::Error {
+    match error {
+        Error::Source(error) => error.into(),
+        other => anyhow!("cannot caption {}: {other}", input.display()),
+    }
+}

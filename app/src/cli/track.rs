@@ -1,0 +1,57 @@
+//! `polysign track`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use polysign_pipeline::source::{self, pose_file};
+
+use crate::{
+    engine::{self, DeviceChoice, Engine, ModelArgs},
+    exchange::OutputFile,
+    terminal::Progress,
+};
+
+#[derive(Debug, Args)]
+pub(super) struct TrackArgs {
+    /// A video or a .pose file
+    input: PathBuf,
+    /// The .pose file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    /// Where the networks run
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: DeviceChoice,
+}
+
+pub(super) fn run(args: &TrackArgs) -> Result<()> {
+    let source = source::open(&args.input)?;
+    let files = OutputFile::claim(vec![args.out.clone()], std::slice::from_ref(&args.input), args.force)?;
+    let engine = Engine::start_in(None, &ModelArgs { device: args.device, ..ModelArgs::default() })?.0;
+    let mut pipeline = engine.pipeline(engine.controls())?;
+    let mut writer = pose_file::Writer::new().context("cannot make a temporary file")?;
+
+    let (duration, progress) = (source.duration(), Progress::new(1));
+    let mut report = progress.reporter();
+    let (mut outcome, device) = (Ok(()), engine.runtime.device());
+    for landmarks in pipeline.track(source) {
+        let landmarks = match landmarks {
+            Ok(landmarks) => landmarks,
+            // What came before a break in the recording is still worth writing.
+            Err(error) => {
+                outcome = Err(error);
+                break;
+            }
+        };
+        writer.push(&landmarks).context("cannot write a temporary file")?;
+        report(duration.map_or(0.0, |all| landmarks.time.div_duration_f32(all)));
+    }
+    if engine.runtime.device() != device {
+        engine::say_device(&engine.runtime);
+    }
+    files[0].write(|file| writer.finish(file))?;
+    Ok(outcome?)
+}

@@ -1,0 +1,63 @@
+//! `polysign translate`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use polysign_pipeline::{Transcript, language::Language, signs::Style};
+
+use super::{batch, destination::Destination, options::language};
+use crate::{
+    engine::{Engine, ModelArgs},
+    exchange::{Document, Format},
+    terminal::say,
+};
+
+#[derive(Debug, Args)]
+pub(super) struct TranslateArgs {
+    /// Videos or .pose files
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// How to write the captions
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// The captions' language: English, or a sentence pack's own, unless given; signs leaves the words in the order that they were made
+    #[arg(long, value_parser = language(), ignore_case = true)]
+    to: Option<Language>,
+    /// A file for one input, or a folder for several
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// Each input is exactly one sign: name the likeliest, however unsure
+    #[arg(long)]
+    isolated: bool,
+    #[command(flatten)]
+    models: ModelArgs,
+}
+
+pub(super) fn run(args: &TranslateArgs) -> Result<bool> {
+    let destination = Destination::claim(&args.inputs, args.format, args.out.as_deref(), args.force)?;
+    let engine = Engine::start(&args.models)?;
+    let (controls, style) = (engine.controls(), if args.isolated { Style::Isolated } else { Style::Recording });
+    let to = args.to.or((!engine.pack.writes_sentences()).then_some(Language::En));
+    controls.set_languages(to.as_slice());
+    controls.set_measures_shares(args.format == Format::Json);
+
+    batch::transcribe(&engine, &controls, &args.inputs, style, |index, Transcript { duration, mut captions, .. }| {
+        let input = &args.inputs[index];
+        if captions.is_empty() {
+            say(format_args!("no signing was seen in {}", input.display()));
+        }
+        if let Some(to) = to {
+            for caption in &mut captions {
+                caption.lead_with(to);
+            }
+        }
+        destination.write(
+            index,
+            &Document { input, duration, device: engine.runtime.device(), signers: vec![captions.iter().collect()] },
+        )
+    })
+}

@@ -1,0 +1,222 @@
+//! The palettes, by role, and the fonts and spacing.
+#![allow(clippy::disallowed_methods, reason = "this is where colours are made")]
+
+use std::sync::Arc;
+
+use eframe::egui::{
+    self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Id, Margin, Stroke,
+    TextStyle, Ui, Visuals, vec2,
+};
+use polysign_pipeline::channels::Channel;
+
+use crate::stored::settings::Theme;
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+pub(crate) struct Palette {
+    /// Behind everything.
+    pub(crate) ground: Color32,
+    pub(crate) panel: Color32,
+    /// Buttons, and a heatmap with no attention on it.
+    pub(crate) raised: Color32,
+    pub(crate) line: Color32,
+    pub(crate) text: Color32,
+    /// Provisional captions, and labels.
+    pub(crate) quiet: Color32,
+    pub(crate) accent: Color32,
+    pub(crate) on_accent: Color32,
+    /// What is selected, and typed replies.
+    pub(crate) tint: Color32,
+    pub(crate) fault: Color32,
+    pub(crate) good: Color32,
+    /// In the skeleton, the heatmaps and the shares. The hues are Okabe and Ito's, which colour-blind viewers can
+    /// tell apart, and a heatmap varies only in how strong its hue is.
+    channels: [Color32; 3],
+}
+
+const DARK: Palette = Palette {
+    ground: rgb(0x0f_11_15),
+    panel: rgb(0x18_1b_21),
+    raised: rgb(0x27_2c_36),
+    line: rgb(0x30_36_42),
+    text: rgb(0xf0_f2_f6),
+    quiet: rgb(0xa6_ae_bc),
+    accent: rgb(0x8c_b4_ff),
+    on_accent: rgb(0x0b_14_28),
+    tint: rgb(0x22_33_55),
+    fault: rgb(0xff_9a_8f),
+    good: rgb(0x6f_d9_a8),
+    channels: [rgb(0xf0_aa_1e), rgb(0xe0_8a_ba), rgb(0x56_b4_e9)],
+};
+
+const LIGHT: Palette = Palette {
+    ground: rgb(0xf1_f3_f6),
+    panel: rgb(0xff_ff_ff),
+    raised: rgb(0xe6_e9_ef),
+    line: rgb(0xd0_d5_de),
+    text: rgb(0x14_18_20),
+    quiet: rgb(0x51_59_68),
+    accent: rgb(0x1c_53_c2),
+    on_accent: rgb(0xff_ff_ff),
+    tint: rgb(0xd9_e5_fd),
+    fault: rgb(0xb0_22_18),
+    good: rgb(0x0b_6b_43),
+    channels: [rgb(0x8a_55_00), rgb(0x9c_33_70), rgb(0x00_62_9c)],
+};
+
+const HIGH_CONTRAST: Palette = Palette {
+    ground: rgb(0),
+    panel: rgb(0),
+    raised: rgb(0x14_14_14),
+    line: rgb(0xff_ff_ff),
+    text: rgb(0xff_ff_ff),
+    quiet: rgb(0xe6_e6_e6),
+    accent: rgb(0xff_e6_00),
+    on_accent: rgb(0),
+    tint: rgb(0x00_2a_80),
+    fault: rgb(0xff_b3_b3),
+    good: rgb(0x7d_ff_b8),
+    channels: [rgb(0xff_c8_40), rgb(0xff_b0_e0), rgb(0x80_d8_ff)],
+};
+
+/// Pictures are shown on a dark stage in every theme, and what is drawn over them has the dark theme's colours.
+pub(crate) const STAGE: &Palette = &DARK;
+/// The animated signer, who is nobody in particular.
+pub(crate) const FIGURE_SKIN: Color32 = rgb(0x94_9f_b6);
+pub(crate) const FIGURE_SHIRT: Color32 = rgb(0x2c_34_48);
+pub(crate) const FIGURE_SLEEVE: Color32 = rgb(0x3a_44_5c);
+pub(crate) const RADIUS: u8 = 6;
+
+impl Palette {
+    fn named(theme: Theme) -> &'static Self {
+        match theme {
+            Theme::Dark => &DARK,
+            Theme::Light => &LIGHT,
+            Theme::HighContrast => &HIGH_CONTRAST,
+        }
+    }
+
+    pub(crate) fn channel(&self, channel: Channel) -> Color32 {
+        self.channels[channel as usize]
+    }
+
+    /// `heat` is from 0 to 1.
+    pub(crate) fn heat(&self, channel: Channel, heat: f32) -> Color32 {
+        self.raised.lerp_to_gamma(self.channel(channel), heat)
+    }
+
+    pub(crate) fn panel(&self, x: i8, y: i8) -> Frame {
+        Frame::new().fill(self.panel).inner_margin(Margin::symmetric(x, y))
+    }
+
+    pub(crate) fn ground(&self, margin: i8) -> Frame {
+        Frame::new().fill(self.ground).inner_margin(margin)
+    }
+
+    pub(crate) fn card(&self) -> Frame {
+        self.panel(18, 14).corner_radius(10).stroke(Stroke::new(1.0, self.line))
+    }
+}
+
+fn applied(context: &Context) -> Option<Theme> {
+    context.data(|data| data.get_temp(Id::unique("theme")))
+}
+
+pub(crate) fn of(ui: &Ui) -> &'static Palette {
+    Palette::named(applied(ui.ctx()).unwrap_or_default())
+}
+
+pub(crate) fn bold(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+pub(crate) fn install_fonts(context: &Context) {
+    let mut fonts = FontDefinitions::default();
+    for (name, bytes) in [
+        ("regular", &include_bytes!("../../../assets/fonts/Inter-Regular.otf")[..]),
+        ("bold", include_bytes!("../../../assets/fonts/Inter-SemiBold.otf")),
+        ("devanagari", include_bytes!("../../../assets/fonts/NotoSansDevanagari-Regular.ttf")),
+    ] {
+        fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes)));
+    }
+    let rest = fonts.families.remove(&FontFamily::Proportional).unwrap_or_default();
+    for (family, first) in [(FontFamily::Proportional, "regular"), (bold(1.0).family, "bold")] {
+        fonts
+            .families
+            .insert(family, [first, "devanagari"].map(str::to_owned).into_iter().chain(rest.clone()).collect());
+    }
+    context.set_fonts(fonts);
+    // Ctrl and plus change the captions' size instead.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+}
+
+pub(crate) fn apply(ui: &mut Ui, theme: Theme) {
+    if applied(ui.ctx()) == Some(theme) {
+        return;
+    }
+    let (palette, context) = (Palette::named(theme), ui.ctx().clone());
+    let (base, mut visuals) = if theme == Theme::Light {
+        (egui::Theme::Light, Visuals::light())
+    } else {
+        (egui::Theme::Dark, Visuals::dark())
+    };
+    let outline = Stroke::new(1.0, palette.line);
+    let widgets = &mut visuals.widgets;
+    for (look, fill, stroke) in [
+        (&mut widgets.noninteractive, palette.panel, Stroke::new(1.0, palette.line)),
+        (&mut widgets.inactive, palette.raised, outline),
+        (&mut widgets.open, palette.raised, Stroke::new(1.0, palette.quiet)),
+        (&mut widgets.hovered, palette.raised.lerp_to_gamma(palette.text, 0.1), Stroke::new(1.0, palette.quiet)),
+        // This is also the look of the keyboard's focus.
+        (&mut widgets.active, palette.tint, Stroke::new(2.0, palette.accent)),
+    ] {
+        (look.bg_fill, look.weak_bg_fill, look.bg_stroke, look.expansion) = (fill, fill, stroke, 0.0);
+        (look.fg_stroke.color, look.corner_radius) = (palette.text, CornerRadius::same(RADIUS));
+    }
+    (visuals.selection.bg_fill, visuals.selection.stroke) = (palette.tint, Stroke::new(1.5, palette.accent));
+    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+        (palette.panel, palette.panel, palette.ground);
+    (visuals.weak_text_color, visuals.window_stroke) = (Some(palette.quiet), Stroke::new(1.0, palette.line));
+    // A cursor that blinks would keep an idle window drawing.
+    (visuals.text_cursor.blink, visuals.slider_trailing_fill) = (false, true);
+    context.set_theme(base);
+    context.all_styles_mut(|style| {
+        style.visuals = visuals.clone();
+        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 6.0), vec2(10.0, 5.0));
+        (style.spacing.interact_size.y, style.interaction.selectable_labels) = (27.0, false);
+        (style.spacing.icon_width, style.spacing.icon_width_inner) = (18.0, 11.0);
+        let plain = [(TextStyle::Small, 11.5), (TextStyle::Body, 14.0), (TextStyle::Button, 13.5)];
+        style.text_styles.extend(plain.map(|(kind, size)| (kind, FontId::proportional(size))));
+        style.text_styles.insert(TextStyle::Heading, bold(17.0));
+    });
+    context.data_mut(|data| data.insert_temp(Id::unique("theme"), theme));
+    ui.set_style(context.global_style());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn contrast(one: Color32, other: Color32) -> f32 {
+        let [one, other] =
+            [one, other].map(egui::Rgba::from).map(|it| 0.2126 * it.r() + 0.7152 * it.g() + 0.0722 * it.b() + 0.05);
+        one.max(other) / one.min(other)
+    }
+
+    #[test]
+    fn all_text_has_the_contrast_that_captions_need() {
+        for (palette, least) in [(&DARK, 4.5), (&LIGHT, 4.5), (&HIGH_CONTRAST, 7.0)] {
+            for behind in [palette.ground, palette.panel, palette.raised, palette.tint] {
+                for text in [palette.text, palette.quiet, palette.accent, palette.fault, palette.good]
+                    .into_iter()
+                    .chain(palette.channels)
+                {
+                    assert!(contrast(text, behind) >= least, "{text:?} on {behind:?}");
+                }
+            }
+            assert!(contrast(palette.on_accent, palette.accent) >= least);
+        }
+    }
+}

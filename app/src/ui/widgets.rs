@@ -1,0 +1,111 @@
+//! The few controls that every part of the window is made of. Each has a label and a way from the keyboard.
+
+use std::time::Duration;
+
+use eframe::egui::{
+    Align, Button, Event, Key, KeyboardShortcut, Layout, Modifiers, Response, RichText, Role, TextEdit, Ui, WidgetInfo,
+    WidgetText, vec2,
+};
+
+use super::theme;
+
+pub(crate) const fn key(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+pub(crate) const fn ctrl(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+pub(crate) const fn alt(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::ALT, key)
+}
+
+pub(crate) const fn shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::SHIFT, key)
+}
+
+/// Whether a shortcut was pressed, and was not meant for a dialog above, or for the control that has the focus.
+pub(crate) fn pressed(ui: &Ui, shortcut: KeyboardShortcut) -> bool {
+    let KeyboardShortcut { modifiers, logical_key: wanted } = shortcut;
+    let (has_focus, is_covered) =
+        ui.memory(|memory| (memory.focused().is_some(), !memory.is_above_modal_layer(ui.layer_id())));
+    let is_plain = !(modifiers.command || modifiers.alt || (Key::F1..=Key::F12).contains(&wanted));
+    let moves_focus =
+        matches!(wanted, Key::Space | Key::Enter | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown);
+    let is_typing = ui.ctx().text_edit_focused() && (is_plain || [Key::Z, Key::Y].contains(&wanted));
+    if is_covered || is_typing || (is_plain && moves_focus && has_focus) || !ui.is_enabled() {
+        return false;
+    }
+    // A plus takes Shift on most keyboards. Otherwise Shift makes another shortcut.
+    let fits = |held: Modifiers| {
+        if wanted == Key::Plus { held.matches_logically(modifiers) } else { held.matches_exact(modifiers) }
+    };
+    ui.input_mut(|input| {
+        let is_it = |event: &Event| matches!(*event, Event::Key { key, modifiers, pressed: true, .. } if key == wanted && fits(modifiers));
+        let found = input.events.iter().position(is_it).map(|index| input.events.remove(index)).is_some();
+        // The key's character must not also be typed.
+        input.events.retain(|event| !(found && matches!(event, Event::Text(_))));
+        found
+    })
+}
+
+/// Whether a button was clicked or its shortcut pressed. Its tooltip names the shortcut.
+pub(crate) fn keyed(ui: &mut Ui, button: Button<'_>, shortcut: KeyboardShortcut) -> bool {
+    let response = ui.add(button).on_hover_ui(|ui| drop(ui.label(ui.ctx().format_shortcut(&shortcut))));
+    response.clicked() || pressed(ui, shortcut)
+}
+
+pub(crate) fn action(ui: &mut Ui, label: impl Into<WidgetText>, shortcut: KeyboardShortcut) -> bool {
+    keyed(ui, Button::new(label.into()), shortcut)
+}
+
+/// The button that a dialog or an empty page is for.
+pub(crate) fn primary<'a>(ui: &Ui, label: &str) -> Button<'a> {
+    let palette = theme::of(ui);
+    Button::new(RichText::new(label).font(theme::bold(13.5)).color(palette.on_accent)).fill(palette.accent)
+}
+
+/// Gives a control, or something painted, the name that a screen reader says.
+pub(crate) fn named(response: Response, role: Role, name: impl Fn() -> String) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(role, true, name()));
+    response
+}
+
+/// Names a control, keeping its role and value.
+pub(crate) fn labelled(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
+}
+
+/// A line to type in, whose hint is also its name.
+pub(crate) fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
+    labelled(ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(width).margin(vec2(8.0, 5.0))), hint)
+}
+
+pub(crate) fn entered(response: &Response) -> bool {
+    response.lost_focus() && response.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// Lays the rest of a row out from its right end.
+pub(crate) fn at_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
+}
+
+pub(crate) fn section(ui: &mut Ui, title: &str) {
+    ui.label(RichText::new(title).font(theme::bold(12.0)).weak());
+}
+
+pub(crate) fn percent(share: f32) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// Minutes and seconds, with hours if there are any, to some decimal places.
+pub(crate) fn clock(time: Duration, places: usize) -> String {
+    let (whole, fraction) = (time.as_secs(), format!(".{:03}", time.subsec_millis()));
+    let fraction = if places == 0 { "" } else { &fraction[..=places] };
+    match whole / 3600 {
+        0 => format!("{}:{:02}{fraction}", whole / 60, whole % 60),
+        hours => format!("{hours}:{:02}:{:02}{fraction}", whole / 60 % 60, whole % 60),
+    }
+}
