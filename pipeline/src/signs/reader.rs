@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    Pack, Sign, Vocabulary,
+    Context, Pack, Sign, Vocabulary,
     pack::Queries,
     sentences::{Sentence, SentenceReader},
     span_reader::SpanReader,
@@ -88,6 +88,13 @@ impl SignReader {
     pub(crate) fn set_vocabulary(&mut self, vocabulary: Vocabulary) {
         if let Inner::Spans(reader) = &mut self.0 {
             reader.vocabulary = vocabulary;
+        }
+    }
+
+    /// Weighs signs by this from now on.
+    pub(crate) fn set_context(&mut self, context: Context) {
+        if let Inner::Spans(reader) = &mut self.0 {
+            reader.context = context;
         }
     }
 

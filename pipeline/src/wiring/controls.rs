@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use crate::{
     language::{Language, Translator},
-    signs::Vocabulary,
+    signs::{Context, Vocabulary},
 };
 
 /// A handle on one pipeline's settings. Its copies are the same handle.
@@ -22,6 +22,9 @@ struct Settings {
     measures_shares: bool,
     signer: Option<Vec2>,
     vocabulary: Option<Vocabulary>,
+    context: Context,
+    /// Counts the changes to `context`, since several pipelines may each need to see one.
+    context_version: u64,
 }
 
 impl Controls {
@@ -33,6 +36,8 @@ impl Controls {
             measures_shares: true,
             signer: None,
             vocabulary: None,
+            context: Context::default(),
+            context_version: 0,
         };
         Self { translator, settings: Arc::new(Mutex::new(settings)) }
     }
@@ -60,6 +65,19 @@ impl Controls {
     /// Chooses among these words from now on, as after a lesson. They must have come from the pipeline's own pack.
     pub fn set_vocabulary(&self, vocabulary: Vocabulary) {
         self.settings().vocabulary = Some(vocabulary);
+    }
+
+    /// Changes what makes some signs likelier than others, from the reader's next step on.
+    pub fn update_context(&self, change: impl FnOnce(&mut Context)) {
+        let mut settings = self.settings();
+        change(&mut settings.context);
+        settings.context_version += 1;
+    }
+
+    /// The context, unless it is the version that `seen` names. `seen` then names this one.
+    pub(super) fn new_context(&self, seen: &mut Option<u64>) -> Option<Context> {
+        let settings = self.settings();
+        (seen.replace(settings.context_version) != *seen).then(|| settings.context.clone())
     }
 
     pub(super) fn translator(&self) -> &Translator {

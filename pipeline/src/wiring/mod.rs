@@ -103,14 +103,9 @@ impl Pipeline {
 
     /// The same, under controls that another thread may keep a copy of.
     pub fn with_controls(runtime: &Runtime, pack: &Pack, controls: Controls) -> Result<Self, InferenceError> {
-        let extractors = Extractor::all(runtime)?;
+        let extractors = pack.extractors(runtime)?;
         let reader = SignReader::new(runtime, pack, &extractors)?;
         Ok(Self { poses: PoseSource { runtime: runtime.clone(), tracker: None }, extractors, reader, controls })
-    }
-
-    /// Tells the features of its extractors from those of any others.
-    pub fn extractors_hash(&self) -> String {
-        crate::files::content_hash(crate::bundled::EXTRACTORS)
     }
 
     /// What can be changed, even while it runs.

@@ -155,7 +155,7 @@ fn read_signs(
     stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
     let (mut next, mut now) = ([Duration::ZERO; 3], Duration::ZERO);
-    let mut captioner = Captioner::default();
+    let (mut captioner, mut context_version) = (Captioner::default(), None);
     loop {
         now += STEP;
         let mut is_last = false;
@@ -173,6 +173,9 @@ fn read_signs(
         });
         if let Some(vocabulary) = controls.take_vocabulary() {
             reader.set_vocabulary(vocabulary);
+        }
+        if let Some(context) = controls.new_context(&mut context_version) {
+            reader.set_context(context);
         }
         let utterances = match stopwatch.time(|times| &mut times.signs, || reader.read(ticks, is_last))? {
             Step::Signs(reading) => captioner.caption(reading, is_last),

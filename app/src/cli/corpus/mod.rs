@@ -79,7 +79,7 @@ pub(super) fn run(args: &CorpusArgs) -> Result<bool> {
     let engine = Engine::start_in(None, &ModelArgs { device: args.device, ..ModelArgs::default() })?.0;
     let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
     writer.write_record(["split", "input", "sentence"])?;
-    let (mut stored, extractors) = (0, engine.pipeline(engine.controls())?.extractors_hash());
+    let (mut stored, extractors) = (0, engine.pack.extractors_hash());
     let prepare = |pipeline: &mut Pipeline, entry: &Entry, _: &mut dyn FnMut(f32)| {
         prepare(pipeline, entry, &extractors, &args.out)
     };
