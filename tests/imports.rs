@@ -25,7 +25,7 @@ fn paths_in(code: &str) -> Vec<Vec<&str>> {
             "{" if last == "::" && !path.is_empty() => open.push(path.clone()),
             "crate" | "super" if path.is_empty() => path.push(token),
             _ if token.starts_with(char::is_alphabetic) && !path.is_empty() && ["::", "{", ","].contains(&last) => {
-                path.push(token)
+                path.push(token);
             }
             _ => {
                 paths.extend(Some(path).filter(|path| path.len() > 1));
