@@ -23,7 +23,7 @@ class Calibration(nn.Module):
         super().__init__()
         # The weights of the hands and of the lips; the logit of a sign that the pack lacks; and a slope and an
         # offset for the log-odds that it is an ASL sign at all.
-        self.numbers = nn.Parameter(torch.tensor([[1.0, 0.9, 9.0, 1.0, 0.0], [1.0, 0.8, 9.0, 0.5, 1.0]]))
+        self.numbers = nn.Parameter(torch.tensor([[1.0, 0.9, 9.0, 1.0, 0.0], [0.8, 0.8, 7.0, 0.5, 2.0]]))
 
     def at(self, fluency: Tensor) -> tuple[Tensor, ...]:
         return (self.numbers[0] + (self.numbers[1] - self.numbers[0]) * fluency[..., None]).split(1, -1)

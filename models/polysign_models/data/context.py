@@ -34,7 +34,7 @@ SELDOM_SIGNED = {
 POINTING = {"ix": ["i", "me", "you", "she", "we", "they", "that"], "poss": ["my", "your", "her", "our", "their"]}
 NEIGHBOURS, LEAST_PAIRS = 16, 4
 # The prior is this power of the frequency, since text is not signing. The app's `ranking.rs` has the same least odds.
-PRIOR_POWER, LEAST_ODDS = 0.8, 0.02
+PRIOR_POWER, LEAST_ODDS = 1.0, 0.01
 # The words that the scores of fluent signing leave out.
 UNSCORED = {
     *("a", "an", "the", "i", "you", "it", "is", "are", "was", "be", "to", "of", "in", "on", "and", "that", "this"),

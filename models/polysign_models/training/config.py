@@ -93,6 +93,9 @@ class Config(Run):
     teachers: list[str] = field(default_factory=list)
     distillation: float = 0.8
     start_from: str = ""
+    # How far those weights are first taken back toward the shipped ones. The mean of a model and its fine-tuned self
+    # reads careful signs better than either.
+    rewind: float = 0.0
 
     # Whether to learn from the validation split too, except for WLASL100's videos.
     with_validation: bool = False

@@ -37,6 +37,9 @@ def sign_learner(materials: Materials, config: Config) -> Learner[SignModel]:
     model = SignModel(config, lexicon).to(device)
     if config.start_from:
         model.load_state_dict(materials.trained(config.start_from).state_dict())
+    if config.rewind:
+        for (name, own), shipped in zip(model.named_parameters(), materials.trained(SHIPPED).parameters(), strict=True):
+            own.data.lerp_(shipped, config.rewind * (not name.startswith("tagger")))
     teachers = [materials.trained(name) for name in config.teachers]
     sizes = [values.shape[1] for values in lexicon.properties()]
     groups = torch.block_diag(*(torch.ones(size, size) for size in sizes)).to(device)
