@@ -10,16 +10,21 @@ use super::{
 };
 
 const ALTERNATIVE_KEYS: [Key; 4] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
+/// A word that is less likely than this is not worth a button.
+const LEAST_OFFERED: f32 = 0.02;
 
-/// A sign's gloss, with what the face added.
+/// A sign's gloss, or its guess with a question mark, and what the face added.
 pub(crate) fn label_of(sign: &Sign) -> String {
-    sign.marks.iter().fold(sign.gloss(), |label, mark| format!("{label} ({})", mark.title()))
+    let gloss = sign.guess.as_ref().map_or_else(|| sign.gloss(), |guess| format!("{}?", guess.to_uppercase()));
+    sign.marks.iter().fold(gloss, |label, mark| format!("{label} ({})", mark.title()))
 }
 
-/// A button for each alternative. Returns the one that was chosen.
+/// A button for each likely alternative to what is shown. Returns the one that was chosen.
 pub(crate) fn alternatives(ui: &mut Ui, sign: &Sign) -> Option<String> {
     let mut chosen = None;
-    for (other, key) in sign.alternatives.iter().zip(ALTERNATIVE_KEYS) {
+    let likely = sign.alternatives.iter().filter(|other| other.confidence >= LEAST_OFFERED);
+    let offered = likely.filter(|other| sign.word.iter().chain(&sign.guess).all(|shown| *shown != other.word));
+    for (other, key) in offered.zip(ALTERNATIVE_KEYS) {
         if keyed(ui, Button::new(&other.word).shortcut_text(percent(other.confidence)), alt(key)) {
             chosen = Some(other.word.clone());
         }

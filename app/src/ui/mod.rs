@@ -6,6 +6,7 @@ pub(crate) mod dialog;
 pub(crate) mod evidence;
 mod figure;
 pub(crate) mod heatmaps;
+pub(crate) mod icons;
 pub(crate) mod notices;
 pub(crate) mod picture;
 pub(crate) mod signer;

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use eframe::egui::{
-    self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Id, Margin, Stroke,
-    TextStyle, Ui, Visuals, vec2,
+    self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Id, Margin, Shadow,
+    Stroke, TextStyle, Ui, Visuals, vec2,
 };
 use polysign_pipeline::channels::Channel;
 
@@ -15,6 +15,7 @@ const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
+#[allow(dead_code)]
 pub(crate) struct Palette {
     /// Behind everything.
     pub(crate) ground: Color32,
@@ -31,23 +32,38 @@ pub(crate) struct Palette {
     pub(crate) tint: Color32,
     pub(crate) fault: Color32,
     pub(crate) good: Color32,
+    /// A word that is offered though the model is not sure of it. It is also marked by more than its colour.
+    pub(crate) guess: Color32,
+    /// A sign that was not read, and whatever else should be checked.
+    pub(crate) unsure: Color32,
+    /// Behind the one item that the inspector is about, with an outline of `accent`.
+    pub(crate) picked: Color32,
+    /// The name, bar or track of the person who signs.
+    pub(crate) signer: Color32,
+    /// Likewise of the person who speaks or types.
+    pub(crate) speaker: Color32,
     /// In the skeleton, the heatmaps and the shares. The hues are Okabe and Ito's, which colour-blind viewers can
     /// tell apart, and a heatmap varies only in how strong its hue is.
     channels: [Color32; 3],
 }
 
 const DARK: Palette = Palette {
-    ground: rgb(0x0f_11_15),
-    panel: rgb(0x18_1b_21),
-    raised: rgb(0x27_2c_36),
-    line: rgb(0x30_36_42),
-    text: rgb(0xf0_f2_f6),
-    quiet: rgb(0xa6_ae_bc),
+    ground: rgb(0x0c_0d_0f),
+    panel: rgb(0x15_17_1a),
+    raised: rgb(0x25_28_2d),
+    line: rgb(0x2b_2e_34),
+    text: rgb(0xec_ee_f1),
+    quiet: rgb(0xa3_a9_b3),
     accent: rgb(0x8c_b4_ff),
     on_accent: rgb(0x0b_14_28),
-    tint: rgb(0x22_33_55),
+    tint: rgb(0x1b_2a_47),
     fault: rgb(0xff_9a_8f),
     good: rgb(0x6f_d9_a8),
+    guess: rgb(0xc9_b8_ff),
+    unsure: rgb(0xe6_c8_8f),
+    picked: rgb(0x1d_35_66),
+    signer: rgb(0x5f_d9_cb),
+    speaker: rgb(0xff_b0_8a),
     channels: [rgb(0xf0_aa_1e), rgb(0xe0_8a_ba), rgb(0x56_b4_e9)],
 };
 
@@ -63,6 +79,11 @@ const LIGHT: Palette = Palette {
     tint: rgb(0xd9_e5_fd),
     fault: rgb(0xb0_22_18),
     good: rgb(0x0b_6b_43),
+    guess: rgb(0x5f_3d_ba),
+    unsure: rgb(0x73_52_00),
+    picked: rgb(0xcf_df_fd),
+    signer: rgb(0x00_65_5e),
+    speaker: rgb(0x9a_3f_0c),
     channels: [rgb(0x8a_55_00), rgb(0x9c_33_70), rgb(0x00_62_9c)],
 };
 
@@ -78,6 +99,11 @@ const HIGH_CONTRAST: Palette = Palette {
     tint: rgb(0x00_2a_80),
     fault: rgb(0xff_b3_b3),
     good: rgb(0x7d_ff_b8),
+    guess: rgb(0xe0_d4_ff),
+    unsure: rgb(0xff_e3_ad),
+    picked: rgb(0x00_2a_80),
+    signer: rgb(0x80_ff_f0),
+    speaker: rgb(0xff_d0_b5),
     channels: [rgb(0xff_c8_40), rgb(0xff_b0_e0), rgb(0x80_d8_ff)],
 };
 
@@ -87,7 +113,7 @@ pub(crate) const STAGE: &Palette = &DARK;
 pub(crate) const FIGURE_SKIN: Color32 = rgb(0x94_9f_b6);
 pub(crate) const FIGURE_SHIRT: Color32 = rgb(0x2c_34_48);
 pub(crate) const FIGURE_SLEEVE: Color32 = rgb(0x3a_44_5c);
-pub(crate) const RADIUS: u8 = 6;
+pub(crate) const RADIUS: u8 = 4;
 
 impl Palette {
     fn named(theme: Theme) -> &'static Self {
@@ -116,7 +142,19 @@ impl Palette {
     }
 
     pub(crate) fn card(&self) -> Frame {
-        self.panel(18, 14).corner_radius(10).stroke(Stroke::new(1.0, self.line))
+        self.panel(18, 14).corner_radius(2 * RADIUS).stroke(Stroke::new(1.0, self.line))
+    }
+
+    /// Of what hangs over the rest of the window.
+    pub(crate) fn floating(&self) -> Frame {
+        let shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(96) };
+        self.card().inner_margin(10).fill(self.panel.lerp_to_gamma(self.raised, 0.6)).shadow(shadow)
+    }
+
+    /// A fill with a hint of `colour`, behind a speaker's words or a marked sign.
+    #[allow(dead_code)]
+    pub(crate) fn wash(&self, colour: Color32) -> Color32 {
+        self.panel.lerp_to_gamma(colour, 0.1)
     }
 }
 
@@ -132,12 +170,17 @@ pub(crate) fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("bold".into()))
 }
 
+pub(super) fn icons(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("icons".into()))
+}
+
 pub(crate) fn install_fonts(context: &Context) {
     let mut fonts = FontDefinitions::default();
     for (name, bytes) in [
         ("regular", &include_bytes!("../../../assets/fonts/Inter-Regular.otf")[..]),
         ("bold", include_bytes!("../../../assets/fonts/Inter-SemiBold.otf")),
         ("devanagari", include_bytes!("../../../assets/fonts/NotoSansDevanagari-Regular.ttf")),
+        ("icons", include_bytes!("../../../assets/fonts/Lucide.ttf")),
     ] {
         fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes)));
     }
@@ -147,6 +190,8 @@ pub(crate) fn install_fonts(context: &Context) {
             .families
             .insert(family, [first, "devanagari"].map(str::to_owned).into_iter().chain(rest.clone()).collect());
     }
+    // Inter has glyphs of its own at the icons' code points.
+    fonts.families.insert(icons(1.0).family, ["icons", "regular"].map(str::to_owned).into());
     context.set_fonts(fonts);
     // Ctrl and plus change the captions' size instead.
     context.options_mut(|options| options.zoom_with_keyboard = false);
@@ -168,7 +213,7 @@ pub(crate) fn apply(ui: &mut Ui, theme: Theme) {
         (&mut widgets.noninteractive, palette.panel, Stroke::new(1.0, palette.line)),
         (&mut widgets.inactive, palette.raised, outline),
         (&mut widgets.open, palette.raised, Stroke::new(1.0, palette.quiet)),
-        (&mut widgets.hovered, palette.raised.lerp_to_gamma(palette.text, 0.1), Stroke::new(1.0, palette.quiet)),
+        (&mut widgets.hovered, palette.raised.lerp_to_gamma(palette.text, 0.1), outline),
         // This is also the look of the keyboard's focus.
         (&mut widgets.active, palette.tint, Stroke::new(2.0, palette.accent)),
     ] {
@@ -184,12 +229,12 @@ pub(crate) fn apply(ui: &mut Ui, theme: Theme) {
     context.set_theme(base);
     context.all_styles_mut(|style| {
         style.visuals = visuals.clone();
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 6.0), vec2(10.0, 5.0));
-        (style.spacing.interact_size.y, style.interaction.selectable_labels) = (27.0, false);
-        (style.spacing.icon_width, style.spacing.icon_width_inner) = (18.0, 11.0);
-        let plain = [(TextStyle::Small, 11.5), (TextStyle::Body, 14.0), (TextStyle::Button, 13.5)];
+        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 6.0), vec2(9.0, 4.0));
+        (style.spacing.interact_size.y, style.interaction.selectable_labels) = (26.0, false);
+        (style.spacing.icon_width, style.spacing.icon_width_inner) = (16.0, 10.0);
+        let plain = [(TextStyle::Small, 11.5), (TextStyle::Body, 13.5), (TextStyle::Button, 13.0)];
         style.text_styles.extend(plain.map(|(kind, size)| (kind, FontId::proportional(size))));
-        style.text_styles.insert(TextStyle::Heading, bold(17.0));
+        style.text_styles.insert(TextStyle::Heading, bold(16.0));
     });
     context.data_mut(|data| data.insert_temp(Id::unique("theme"), theme));
     ui.set_style(context.global_style());
@@ -208,9 +253,13 @@ mod tests {
     #[test]
     fn all_text_has_the_contrast_that_captions_need() {
         for (palette, least) in [(&DARK, 4.5), (&LIGHT, 4.5), (&HIGH_CONTRAST, 7.0)] {
-            for behind in [palette.ground, palette.panel, palette.raised, palette.tint] {
+            let washes = [palette.signer, palette.speaker, palette.guess, palette.unsure].map(|it| palette.wash(it));
+            for behind in
+                [palette.ground, palette.panel, palette.raised, palette.tint, palette.picked].into_iter().chain(washes)
+            {
                 for text in [palette.text, palette.quiet, palette.accent, palette.fault, palette.good]
                     .into_iter()
+                    .chain([palette.guess, palette.unsure, palette.signer, palette.speaker])
                     .chain(palette.channels)
                 {
                     assert!(contrast(text, behind) >= least, "{text:?} on {behind:?}");

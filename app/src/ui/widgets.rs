@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use eframe::egui::{
-    Align, Button, Event, Key, KeyboardShortcut, Layout, Modifiers, Response, RichText, Role, TextEdit, Ui, WidgetInfo,
-    WidgetText, vec2,
+    Align, Align2, Button, Color32, Event, Key, KeyboardShortcut, Layout, Modifiers, Response, RichText, Role, Sense,
+    Stroke, StrokeKind, TextEdit, Ui, WidgetInfo, WidgetText, vec2,
 };
 
-use super::theme;
+use super::{icons::Icon, theme};
 
 pub(crate) const fn key(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
@@ -63,7 +63,7 @@ pub(crate) fn action(ui: &mut Ui, label: impl Into<WidgetText>, shortcut: Keyboa
 /// The button that a dialog or an empty page is for.
 pub(crate) fn primary<'a>(ui: &Ui, label: &str) -> Button<'a> {
     let palette = theme::of(ui);
-    Button::new(RichText::new(label).font(theme::bold(13.5)).color(palette.on_accent)).fill(palette.accent)
+    Button::new(RichText::new(label).font(theme::bold(13.0)).color(palette.on_accent)).fill(palette.accent)
 }
 
 /// Gives a control, or something painted, the name that a screen reader says.
@@ -93,7 +93,33 @@ pub(crate) fn at_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R
 }
 
 pub(crate) fn section(ui: &mut Ui, title: &str) {
-    ui.label(RichText::new(title).font(theme::bold(12.0)).weak());
+    ui.label(RichText::new(title).font(theme::bold(11.0)).extra_letter_spacing(0.4).weak());
+}
+
+/// A small tag that says what state something is in.
+#[allow(dead_code)]
+pub(crate) fn badge(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+    let galley = ui.painter().layout_no_wrap(text.to_owned(), theme::bold(11.0), colour);
+    let (rect, response) = ui.allocate_exact_size(galley.size() + vec2(12.0, 5.0), Sense::hover());
+    ui.painter().rect_filled(rect, theme::RADIUS, theme::of(ui).wash(colour));
+    ui.painter().galley(rect.center() - galley.size() / 2.0, galley, colour);
+    named(response, Role::Label, || text.to_owned())
+}
+
+/// The heading of a part that can be folded away. Returns whether it was clicked.
+#[allow(dead_code)]
+pub(crate) fn fold(ui: &mut Ui, title: &str, is_open: bool) -> bool {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 22.0), Sense::click());
+    let (palette, painter) = (theme::of(ui), ui.painter());
+    let look = ui.style().interact(&response);
+    let outline = if response.has_focus() { look.bg_stroke } else { Stroke::NONE };
+    painter.rect(rect, theme::RADIUS, look.bg_fill, outline, StrokeKind::Inside);
+    let arrow = if is_open { Icon::Down } else { Icon::Right };
+    arrow.paint(painter, rect.left_center() + vec2(12.0, 0.0), 14.0, palette.quiet);
+    painter.text(rect.left_center() + vec2(24.0, 0.0), Align2::LEFT_CENTER, title, theme::bold(12.0), palette.text);
+    let response = named(response, Role::Button, || title.to_owned());
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(is_open));
+    response.clicked()
 }
 
 pub(crate) fn percent(share: f32) -> String {
