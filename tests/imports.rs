@@ -113,7 +113,6 @@ fn the_pipelines_modules_have_no_import_circle_and_no_stage_knows_a_later_one() 
             graph[stage]
         );
     }
-    // `bundled` holds no code, and only borrows the type that describes a picture model.
-    graph.retain(|name, _| !name.contains("::") && name != "bundled");
+    graph.retain(|name, _| !name.contains("::"));
     assert_eq!(in_circles(graph), Graph::new());
 }

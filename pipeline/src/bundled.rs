@@ -1,6 +1,12 @@
 //! The files that are built into the program. `models/README.md` describes each model.
 
-use crate::inference::pictures::PictureModel;
+/// A network whose input, `image`, is `[batch, side, side, 4]` bytes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct PictureModel {
+    pub(crate) name: &'static str,
+    pub(crate) onnx: &'static [u8],
+    pub(crate) side: usize,
+}
 
 macro_rules! model {
     ($path:literal) => {

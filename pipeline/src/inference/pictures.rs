@@ -8,19 +8,12 @@ use std::sync::Arc;
 use ndarray::ArrayView4;
 
 use super::{
-    Device, InferenceError, Inputs, Network, Output, Outputs, Runtime, bound::Bound, network::failure, server::Server,
+    Device, InferenceError, Inputs, Network, Outputs, Runtime, bound::Bound, network::failure, server::Server,
 };
+pub(crate) use crate::bundled::PictureModel;
 
 /// The crops in one run on a GPU. A CUDA graph has fixed shapes, so a smaller batch is padded.
 const GPU_BATCH: usize = 8;
-
-/// A bundled network whose input, `image`, is `[batch, side, side, 4]` bytes.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct PictureModel {
-    pub(crate) name: &'static str,
-    pub(crate) onnx: &'static [u8],
-    pub(crate) side: usize,
-}
 
 impl PictureModel {
     pub(super) fn bytes(&self) -> usize {
@@ -67,15 +60,6 @@ impl PictureNetwork {
             Place::Own(network) => pictures.map(|picture| self.model.infer(network, picture)).collect(),
             Place::Shared(server) => server.run(pictures),
         }
-    }
-
-    /// The same, by position.
-    pub(crate) fn run(&mut self, pixels: &[u8]) -> Result<Vec<Vec<Output>>, InferenceError> {
-        let flat = |(_, array): (_, ndarray::ArrayD<f32>)| Output {
-            shape: array.shape().to_vec(),
-            values: array.into_raw_vec_and_offset().0,
-        };
-        Ok(self.infer(pixels)?.into_iter().map(|own| own.tensors.into_iter().map(flat).collect()).collect())
     }
 }
 

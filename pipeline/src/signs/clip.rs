@@ -2,12 +2,13 @@
 
 use std::{fs, io, path::Path, time::Duration};
 
+use ndarray::ArrayD;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 
 use crate::{
     channels::{Channel, Layout, Window},
     files,
-    inference::Output,
+    inference::Tensors,
 };
 
 /// How much rest is kept on each side, and how long a stretch is judged for movement at once.
@@ -17,8 +18,8 @@ const PARTS: [&str; 3] = ["", "_present", "_times"];
 
 /// Each channel's features, presence and times, with the extractors' classes that anchor them.
 pub struct Clip {
-    pub(super) inputs: Vec<Output>,
-    readings: Vec<(String, Output)>,
+    pub(super) inputs: Tensors,
+    readings: Tensors,
 }
 
 impl Clip {
@@ -32,24 +33,22 @@ impl Clip {
             let ticks = window.of(channel);
             let shape =
                 window.in_view(channel, &(Duration::ZERO..Duration::MAX)).next().map(|seen| seen.2.shape.clone());
-            let mut all = Output::zeros(&[&[ticks.len().max(1)][..], &shape.unwrap_or(vec![1, 1])].concat());
-            let length = all.row(0).len();
-            for (tick, row) in ticks.iter().zip(all.values.chunks_mut(length)) {
+            let mut all = ArrayD::zeros([&[ticks.len().max(1)][..], &shape.unwrap_or(vec![1, 1])].concat());
+            for (tick, mut row) in ticks.iter().zip(all.outer_iter_mut()) {
                 if let Some(seen) = &tick.seen {
-                    row.copy_from_slice(&seen.reading.values);
+                    row.iter_mut().zip(&seen.reading.values).for_each(|(to, from)| *to = *from);
                 }
             }
             (format!("{}_readings", channel.name()), all)
         });
-        Some(Self { inputs: window.tensors(layouts, None), readings: readings.into() })
+        Some(Self { inputs: window.inputs(layouts, None), readings: readings.into() })
     }
 
     /// Writes it in the safetensors format.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let tensors =
-            input_names().zip(&self.inputs).chain(self.readings.iter().map(|(name, all)| (name.clone(), all)));
-        let bytes = |tensor: &Output| tensor.values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
-        let tensors: Vec<_> = tensors.map(|(name, tensor)| (name, tensor.shape.clone(), bytes(tensor))).collect();
+        let tensors = self.inputs.iter().chain(&self.readings);
+        let bytes = |tensor: &ArrayD<f32>| tensor.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+        let tensors: Vec<_> = tensors.map(|(name, tensor)| (name, tensor.shape().to_vec(), bytes(tensor))).collect();
         let views =
             tensors.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
         let file = views.collect::<Result<Vec<_>, _>>().and_then(|views| safetensors::serialize(views, None));
@@ -63,7 +62,7 @@ impl Clip {
         let tensor = |name: String| {
             let view = file.tensor(&name).map_err(io::Error::other)?;
             let values = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            Ok(Output { shape: view.shape().to_vec(), values })
+            Ok((name, ArrayD::from_shape_vec(view.shape(), values).map_err(io::Error::other)?))
         };
         Ok(Self { inputs: input_names().map(tensor).collect::<io::Result<_>>()?, readings: Vec::new() })
     }

@@ -6,12 +6,14 @@ use super::{Alternative, Clip, Evidence, Pack, Style, UNRECOGNISED, pack::Querie
 use crate::{
     channels::{Channel, Layout, Tick, Window},
     inference::{
-        InferenceError, Output, Runtime,
-        beam::{Bounds, Chosen, END, Search, Writer},
+        InferenceError, Inputs, Runtime, Tensors,
+        encoder_decoder::{EncoderDecoder, Limits},
+        search::{Hypothesis, Search, log_softmax},
     },
 };
 
-/// The word that stands for any that a vocabulary lacks.
+/// The word that starts and ends a sentence, and the one that stands for any that a vocabulary lacks.
+const END: usize = 0;
 const UNKNOWN: usize = 1;
 /// Stillness of this length ends a sentence. It takes longer with a hand up, since some signs hardly travel.
 const PAUSE: Duration = Duration::from_millis(1200);
@@ -63,7 +65,7 @@ pub fn sentence_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 
 /// Such a pack's networks and words.
 pub struct SentenceWriter {
-    writer: Writer,
+    model: EncoderDecoder,
     search: Search,
     words: Vec<String>,
     /// The index of each word that a pack reads, if it reads text.
@@ -80,7 +82,7 @@ impl SentenceWriter {
             return Err(decoder.failure("its pack names single signs, and does not write sentences"));
         };
         Ok(Self {
-            writer: Writer::new(encoder, decoder)?,
+            model: EncoderDecoder::new(encoder, decoder)?,
             search: *search,
             words: pack.vocabulary.words().map(str::to_owned).collect(),
             source: pack.source_words.as_ref().map(|words| words.iter().cloned().zip(0..).collect()),
@@ -90,7 +92,7 @@ impl SentenceWriter {
 
     /// The likeliest sentence for a line of glosses or words.
     pub fn of_text(&mut self, line: &str) -> Result<String, InferenceError> {
-        let source = self.source.as_ref().ok_or_else(|| self.writer.failure("its pack reads signing, not text"))?;
+        let source = self.source.as_ref().ok_or_else(|| self.model.failure("its pack reads signing, not text"))?;
         let parts = line.split_whitespace().flat_map(|word| {
             let (stem, marks) = word.split_at(word.trim_end_matches(MARKS).len());
             [stem].into_iter().chain(marks.split_inclusive(MARKS)).filter(|part| !part.is_empty())
@@ -99,11 +101,11 @@ impl SentenceWriter {
             |word: &str| [word.into(), word.to_uppercase(), word.to_lowercase()].iter().find_map(|it| source.get(it));
         let words: Vec<_> = parts.map(|word| find(word).copied().unwrap_or(UNKNOWN)).collect();
         if words.len() > MOST_SOURCE_WORDS {
-            return Err(self.writer.failure(format_args!("it reads at most {MOST_SOURCE_WORDS} words a line")));
+            return Err(self.model.failure(format_args!("it reads at most {MOST_SOURCE_WORDS} words a line")));
         } else if words.is_empty() {
             return Ok(String::new());
         }
-        let memory = self.writer.encode_words(&[&[END], &words[..], &[END]].concat())?;
+        let memory = self.model.encode_tokens(&[&[END], &words[..], &[END]].concat())?;
         self.text(&memory)
     }
 
@@ -113,22 +115,26 @@ impl SentenceWriter {
         self.text(&memory)
     }
 
-    fn encode(&mut self, inputs: &[Output]) -> Result<Vec<Output>, InferenceError> {
-        self.writer.encode(&inputs.iter().map(Output::as_input).collect::<Vec<_>>())
+    fn encode(&mut self, inputs: &Tensors) -> Result<Tensors, InferenceError> {
+        self.model.encode(&Inputs::default().with_all(inputs))
     }
 
-    fn text(&mut self, memory: &[Output]) -> Result<String, InferenceError> {
-        Ok(sentence_of(self.best(memory)?.iter().map(|chosen| self.words[chosen.word].as_str())))
+    fn text(&mut self, memory: &Tensors) -> Result<String, InferenceError> {
+        Ok(sentence_of(self.best(memory)?.tokens.iter().map(|&word| self.words[word].as_str())))
     }
 
-    fn best(&mut self, memory: &[Output]) -> Result<Vec<Chosen>, InferenceError> {
-        let bounds = Bounds { start: END, longest: MOST_WORDS, language: None, allowed: None };
-        if self.writer.follow(memory, END, &[END])?[0].log_chances.len() != self.words.len() {
+    fn best(&mut self, memory: &Tensors) -> Result<Hypothesis, InferenceError> {
+        if self.model.follow(memory, END, &[END])?[0].log_probs.len() != self.words.len() {
             return Err(self
-                .writer
+                .model
                 .failure(format_args!("it does not score the {} words of its pack", self.words.len())));
         }
-        Ok(self.writer.search(memory, self.search, &bounds)?.into_iter().next().unwrap_or_default().0)
+        let limits = Limits { start: END, end: END, longest: MOST_WORDS };
+        let found = self.model.search(memory, self.search, limits, |_, logits| {
+            log_softmax(logits);
+            Ok::<_, InferenceError>(())
+        })?;
+        Ok(found.into_iter().next().unwrap_or_default())
     }
 }
 
@@ -146,7 +152,7 @@ impl SentenceReader {
     pub(super) fn new(runtime: &Runtime, pack: &Pack, layouts: [Layout; 3]) -> Result<Self, InferenceError> {
         let (writer, window) = (SentenceWriter::new(runtime, pack)?, Window::default());
         if writer.source.is_some() {
-            return Err(writer.writer.failure("its pack reads text, not signing; use it with `polysign text`"));
+            return Err(writer.model.failure("its pack reads text, not signing; use it with `polysign text`"));
         }
         Ok(Self {
             writer,
@@ -187,9 +193,8 @@ impl SentenceReader {
 
     fn words(&mut self, window: &Window, clip: &Clip, now: Duration) -> Result<Vec<Word>, InferenceError> {
         let memory = self.writer.encode(&clip.inputs)?;
-        let chosen = self.writer.best(&memory)?;
-        let confidence = (chosen.iter().map(|word| word.log_chance).sum::<f32>() / chosen.len().max(1) as f32).exp();
-        let words: Vec<_> = chosen.iter().map(|chosen| chosen.word).collect();
+        let Hypothesis { tokens: words, log_probs, .. } = self.writer.best(&memory)?;
+        let confidence = (log_probs.iter().sum::<f32>() / words.len().max(1) as f32).exp();
         if words.is_empty() || (confidence < self.threshold && self.style != Style::Isolated) {
             let guess = sentence_of(words.iter().map(|&word| self.writer.words[word].as_str()));
             let alternatives = vec![Alternative { word: guess, confidence }];
@@ -202,12 +207,12 @@ impl SentenceReader {
             }]);
         }
 
-        let steps = self.writer.writer.follow(&memory, END, &words)?;
+        let steps = self.writer.model.follow(&memory, END, &words)?;
         let mut falls = vec![[0.0; 3]; words.len()];
         for channel in Channel::ALL.into_iter().filter(|_| self.with_shares) {
-            let memory = self.writer.encode(&window.tensors(&self.layouts, Some(channel)))?;
-            for (place, step) in self.writer.writer.follow(&memory, END, &words)?.iter().enumerate() {
-                falls[place][channel as usize] = chosen[place].log_chance - step.log_chances[words[place]];
+            let memory = self.writer.encode(&window.inputs(&self.layouts, Some(channel)))?;
+            for (place, step) in self.writer.model.follow(&memory, END, &words)?.iter().enumerate() {
+                falls[place][channel as usize] = log_probs[place] - step.log_probs[words[place]];
             }
         }
         let SentenceWriter { streams, words: names, .. } = &self.writer;
@@ -219,12 +224,12 @@ impl SentenceReader {
             });
             Evidence::share_out(&mut channels, falls);
             let mut others: Vec<_> = (UNKNOWN + 1..names.len()).filter(|&other| other != word).collect();
-            others.sort_by(|&a, &b| step.log_chances[b].total_cmp(&step.log_chances[a]));
+            others.sort_by(|&a, &b| step.log_probs[b].total_cmp(&step.log_probs[a]));
             let other =
-                |&other: &usize| Alternative { word: names[other].clone(), confidence: step.log_chances[other].exp() };
+                |&other: &usize| Alternative { word: names[other].clone(), confidence: step.log_probs[other].exp() };
             Word {
                 text: names[word].clone(),
-                confidence: step.log_chances[word].exp(),
+                confidence: step.log_probs[word].exp(),
                 alternatives: others.iter().take(4).map(other).collect(),
                 channels,
                 is_unsure: false,
