@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use polysign_pipeline::{Controls, Error, Pipeline, Transcript, signs::Style, source};
+use polysign_pipeline::{Controls, Error, Pipeline, Transcript, inference::Runtime, signs::Style, source};
 
 use crate::{
     engine::{self, Engine},
@@ -25,24 +25,35 @@ pub(super) fn each<Item: Sync, Outcome: Send>(
     controls: &Controls,
     items: &[Item],
     work: impl Fn(&mut Pipeline, &Item, &mut dyn FnMut(f32)) -> Outcome + Sync,
+    on_result: impl FnMut(usize, Outcome) -> Result<()>,
+) -> Result<()> {
+    each_with(&engine.runtime, || Ok(engine.pipeline(controls.clone())?), items, work, on_result)
+}
+
+/// The same with any kind of worker, of which `start` makes one for each thread.
+pub(super) fn each_with<Worker, Item: Sync, Outcome: Send>(
+    runtime: &Runtime,
+    start: impl Fn() -> Result<Worker> + Sync,
+    items: &[Item],
+    work: impl Fn(&mut Worker, &Item, &mut dyn FnMut(f32)) -> Outcome + Sync,
     mut on_result: impl FnMut(usize, Outcome) -> Result<()>,
 ) -> Result<()> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let (next, progress, work) = (&AtomicUsize::new(0), &Progress::new(items.len()), &work);
-    let mut device = engine.runtime.device();
+    let (start, mut device) = (&start, runtime.device());
     thread::scope(|scope| {
         let (send, results) = crossbeam_channel::bounded(0);
         for _ in 0..cores.min(MOST_WORKERS).min(items.len()) {
             let send = send.clone();
             thread::Builder::new().name("batch".into()).spawn_scoped(scope, move || {
-                let mut pipeline = match engine.pipeline(controls.clone()) {
-                    Ok(pipeline) => pipeline,
+                let mut worker = match start() {
+                    Ok(worker) => worker,
                     Err(error) => return drop(send.send(Err(error))),
                 };
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
                     let (Some(item), mut report) = (items.get(index), progress.reporter()) else { break };
-                    let outcome = work(&mut pipeline, item, &mut report);
+                    let outcome = work(&mut worker, item, &mut report);
                     report(1.0);
                     if send.send(Ok((index, outcome))).is_err() {
                         break;
@@ -54,8 +65,8 @@ pub(super) fn each<Item: Sync, Outcome: Send>(
 
         let (mut waiting, mut due) = (BTreeMap::new(), 0);
         for result in results {
-            if std::mem::replace(&mut device, engine.runtime.device()) != device {
-                engine::say_device(&engine.runtime);
+            if std::mem::replace(&mut device, runtime.device()) != device {
+                engine::say_device(runtime);
             }
             waiting.extend([result?]);
             while let Some(outcome) = waiting.remove(&due) {

@@ -8,9 +8,11 @@ mod corpus;
 mod destination;
 mod doctor;
 mod eval;
+mod listen;
 mod manual;
 mod options;
 mod output;
+mod say;
 mod teach;
 mod text;
 mod track;
@@ -38,6 +40,10 @@ pub struct Cli {
 enum Command {
     /// Caption videos or .pose files
     Translate(translate::TranslateArgs),
+    /// Caption the speech in audio or video files, in English or German
+    Listen(listen::ListenArgs),
+    /// Speak a line aloud, or into a WAV file
+    Say(say::SayArgs),
     /// Write a video's landmarks as a .pose file
     Track(track::TrackArgs),
     /// Add a sign from examples, or list, rename, forget, export or import the signs that were added
@@ -52,7 +58,7 @@ enum Command {
     Eval(eval::EvalArgs),
     /// Measure frame rate, time per stage, delay and memory
     Bench(bench::BenchArgs),
-    /// Check ffmpeg, ONNX Runtime, the GPU and the cameras
+    /// Check ffmpeg, ONNX Runtime, the GPU, the cameras and speech
     Doctor(doctor::DoctorArgs),
     /// Print the man page, or a shell's completions
     Manual(manual::ManualArgs),
@@ -63,6 +69,8 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
     let all_well = match cli.command {
         None => window::run(&cli.window).map(|()| true),
         Some(Command::Translate(args)) => translate::run(&args),
+        Some(Command::Listen(args)) => listen::run(&args),
+        Some(Command::Say(args)) => say::run(&args).map(|()| true),
         Some(Command::Track(args)) => track::run(&args).map(|()| true),
         Some(Command::Teach(args)) => teach::run(&args),
         Some(Command::Text(args)) => text::run(&args),

@@ -198,11 +198,7 @@ impl Runtime {
 
     /// Without VNNI, ONNX Runtime's int8 kernels gain little, and their sums can overflow.
     pub(crate) fn prefers_int8(&self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        let has_vnni = is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
-        #[cfg(not(target_arch = "x86_64"))]
-        let has_vnni = false;
-        self.device() == Device::Cpu && has_vnni
+        self.device() == Device::Cpu && has_vnni()
     }
 
     /// Mostly one thread a network, with stages side by side, wastes less than several threads in one.
@@ -227,6 +223,14 @@ impl Runtime {
             .with_intra_op_spinning(false)?
             .with_flush_to_zero()?)
     }
+}
+
+/// Whether this is an x86 processor with instructions for 8-bit dot products.
+pub(crate) fn has_vnni() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// The name of the first NVIDIA GPU, or why there is none to use.

@@ -37,13 +37,27 @@ impl Search {
         self,
         end: usize,
         longest: usize,
+        step: impl FnMut(&[Hypothesis]) -> Result<Array2<f32>, E>,
+    ) -> Result<Vec<Hypothesis>, E> {
+        self.run_pruned(f32::INFINITY, end, longest, step)
+    }
+
+    /// The same, but a hypothesis is dropped once its log-probability is `margin` below the best of its step. Where
+    /// the model is sure, that costs little more than greedy decoding.
+    pub(crate) fn run_pruned<E>(
+        self,
+        margin: f32,
+        end: usize,
+        longest: usize,
         mut step: impl FnMut(&[Hypothesis]) -> Result<Array2<f32>, E>,
     ) -> Result<Vec<Hypothesis>, E> {
         let (mut growing, mut ended) = (vec![Hypothesis::default()], Vec::new());
         for _ in 0..longest {
             let log_probs = step(&growing)?;
             // Each hypothesis that ends takes its beam with it.
-            let best = best_continuations(&growing, &log_probs, self.beams - ended.len());
+            let mut best = best_continuations(&growing, &log_probs, self.beams - ended.len());
+            let least = best.first().map_or(0.0, |first| first.0 - margin);
+            best.retain(|other| other.0 >= least);
             let grown = best.into_iter().map(|(log_prob, parent, token)| {
                 let mut grown = Hypothesis { log_prob, parent, has_ended: token == end, ..growing[parent].clone() };
                 if !grown.has_ended {

@@ -1,0 +1,1 @@
+"""Measures `polysign listen`. Nothing is trained for it."""
