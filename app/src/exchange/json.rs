@@ -24,17 +24,22 @@ struct Json<'a> {
     captions: Vec<StoredCaption>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_signers: Vec<Vec<StoredCaption>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    speech: Vec<StoredCaption>,
     version: u32,
 }
 
 pub(super) fn write(document: &Document<'_>, output: &mut impl Write) -> io::Result<()> {
-    let mut signers = document.signers.iter().map(|own| own.iter().copied().map(StoredCaption::from).collect());
+    let stored = |track: usize| document.signers[track].iter().copied().map(StoredCaption::from).collect::<Vec<_>>();
+    let (speech, signers): (Vec<_>, Vec<_>) = (0..document.signers.len()).partition(|&track| document.is_speech(track));
+    let mut signers = signers.into_iter().map(stored);
     let json = Json {
         input: document.input.to_string_lossy(),
         duration: document.duration,
         device: document.device,
         captions: signers.next().unwrap_or_default(),
         other_signers: signers.collect(),
+        speech: speech.into_iter().flat_map(stored).collect(),
         version: VERSION,
     };
     serde_json::to_writer(&mut *output, &json)?;

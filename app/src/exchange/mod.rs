@@ -16,9 +16,12 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-pub use cues::Cue;
+pub use cues::{Cue, Tier};
 pub(crate) use output_file::OutputFile;
-use polysign_pipeline::{inference::Device, utterance::Utterance};
+use polysign_pipeline::{
+    inference::Device,
+    utterance::{Origin, Utterance},
+};
 pub(crate) use subtitles::time_of;
 
 /// A way of writing captions.
@@ -52,7 +55,7 @@ pub struct Document<'a> {
     pub duration: Duration,
     /// What it was tracked on.
     pub device: Device,
-    /// Each signer's captions, in order.
+    /// Each signer's captions, in order. Spoken ones that come after a signer's are the speech beside the signing.
     pub signers: Vec<Vec<&'a Utterance>>,
 }
 
@@ -70,9 +73,20 @@ impl Document<'_> {
         }
     }
 
+    /// Writes an imported EAF file again, with some of its tiers as they were edited, and this document's added.
+    pub fn write_into(&self, eaf: &str, edited: &[Tier], folder: Option<&Path>, output: &mut impl Write) -> Result<()> {
+        eaf::update(self, eaf, edited, folder, output)
+    }
+
+    fn is_speech(&self, track: usize) -> bool {
+        track > 0 && self.signers[track].first().is_some_and(|caption| caption.origin == Origin::Spoken)
+    }
+
     /// A signer's name, where there are several to tell apart.
-    fn name_of(&self, signer: usize) -> Option<String> {
-        (self.signers.len() > 1).then(|| format!("Signer {}", signer + 1))
+    fn name_of(&self, track: usize) -> Option<String> {
+        let signers: Vec<_> = (0..self.signers.len()).filter(|&other| !self.is_speech(other)).collect();
+        let place = signers.iter().position(|&other| other == track).filter(|_| signers.len() > 1)?;
+        Some(format!("Signer {}", place + 1))
     }
 
     fn in_order(&self) -> Vec<(Option<String>, &Utterance)> {
@@ -84,34 +98,60 @@ impl Document<'_> {
     }
 }
 
-/// A run of cues from someone else's file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tier {
-    /// Its name in an EAF file, or else the file's.
+/// An SRT, WebVTT or EAF file, with the line breaks and the empty cues that an editor needs.
+#[derive(Debug, Clone)]
+pub struct Import {
+    /// The file's name.
     pub name: String,
-    /// In order of their starts.
-    pub cues: Vec<Cue>,
+    /// Each has cues or warnings, and one of sentences comes first if there is one.
+    pub tiers: Vec<Tier>,
+    /// The whole of an EAF file, for [`Document::write_into`].
+    pub eaf: Option<String>,
 }
 
-/// Reads an SRT, WebVTT or EAF file. Each tier has some cues, and one of sentences comes first if there is one.
+impl Import {
+    /// Its times are those of `recording`, since an EAF file may give each of its media another origin.
+    pub fn read(path: &Path, recording: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Self::parse(&text_file::read(path)?, &name, recording).with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// The same, from a file's text and name.
+    pub fn parse(text: &str, name: &str, recording: &Path) -> Result<Self> {
+        let eaf = text.trim_start().starts_with('<').then(|| text.to_owned());
+        let mut tiers = if eaf.is_some() { eaf::parse(text, recording)? } else { vec![subtitles::parse(text, name)?] };
+        for tier in &mut tiers {
+            tier.cues.sort_by_key(|cue| cue.start);
+        }
+        tiers.sort_by_key(|tier| {
+            !["sentence", "translation"].iter().any(|word| tier.name.to_lowercase().contains(word))
+        });
+        Ok(Self { name: name.to_owned(), tiers: worth_having(tiers)?, eaf })
+    }
+
+    /// Only the cues that say something, each on one line.
+    pub fn into_texts(mut self) -> Result<Vec<Tier>> {
+        for tier in &mut self.tiers {
+            tier.cues.retain(|cue| !cue.text.is_empty());
+            tier.cues.iter_mut().for_each(|cue| cue.text = cues::plain(&cue.text));
+        }
+        worth_having(self.tiers)
+    }
+}
+
+fn worth_having(mut tiers: Vec<Tier>) -> Result<Vec<Tier>> {
+    tiers.retain(|tier| !tier.cues.is_empty() || !tier.warnings.is_empty());
+    let cause = tiers.iter().flat_map(|tier| &tier.warnings).next().map_or(String::new(), |it| format!(": {it}"));
+    anyhow::ensure!(tiers.iter().any(|tier| !tier.cues.is_empty()), "it holds no captions{cause}");
+    Ok(tiers)
+}
+
+/// The texts of an SRT, WebVTT or EAF file that is named as its recording is.
 pub fn read(path: &Path) -> Result<Vec<Tier>> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    parse(&text_file::read(path)?, &name).with_context(|| format!("cannot use {}", path.display()))
+    Import::read(path, path)?.into_texts().with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// The same, from a file's text and name.
 pub fn parse(text: &str, name: &str) -> Result<Vec<Tier>> {
-    let mut tiers = if text.trim_start().starts_with('<') {
-        eaf::parse(text)?
-    } else {
-        vec![Tier { name: name.to_owned(), cues: subtitles::parse(text)? }]
-    };
-    for tier in &mut tiers {
-        tier.cues.retain(|cue| !cue.text.is_empty());
-        tier.cues.sort_by_key(|cue| cue.start);
-    }
-    tiers.retain(|tier| !tier.cues.is_empty());
-    tiers.sort_by_key(|tier| !["sentence", "translation"].iter().any(|word| tier.name.to_lowercase().contains(word)));
-    anyhow::ensure!(!tiers.is_empty(), "it holds no captions");
-    Ok(tiers)
+    Import::parse(text, name, Path::new(name))?.into_texts()
 }
