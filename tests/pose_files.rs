@@ -63,6 +63,18 @@ fn an_uneven_recording_keeps_its_timing() {
 }
 
 #[test]
+fn frames_too_far_apart_give_the_reason_and_no_invented_words() {
+    let (folder, frames) = (tempdir().unwrap(), landmarks_of(DEMO));
+    let every = |step| write_pose(folder.path().join(format!("{step}.pose")), frames.iter().step_by(step).cloned());
+    for step in [24, 12, 8, 6] {
+        let (captions, notes) = polysign("translate").arg(every(step)).given("");
+        assert_eq!(captions, "", "every {step}");
+        assert_says(&notes, "its frames are too far apart to show signing, which needs 5 or more a second");
+    }
+    assert_eq!(words(&polysign("translate").arg(every(2)).json()[0]), DEMO_SIGNS);
+}
+
+#[test]
 fn other_peoples_files_are_read_or_refused_by_their_layout() {
     let Some(data) = corpus() else { return };
     let partial = landmarks_of(data.join("formats/mediapipe.pose"));

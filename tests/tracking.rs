@@ -1,4 +1,4 @@
-//! Finding and keeping one signer in pictures that make it hard.
+//! Finding and keeping the signer in pictures that make it hard.
 
 use std::{
     path::{Path, PathBuf},
@@ -8,13 +8,13 @@ use std::{
 use glam::Vec2;
 use polysign_pipeline::{
     Pipeline,
-    landmarks::{Landmarks, joint},
+    landmarks::{LEFT, Landmarks, RIGHT, joint},
     signs::Pack,
     source,
 };
 use tempfile::tempdir;
 
-use crate::support::{Run, book, corpus, polysign, runtime, video, words};
+use crate::support::{Run, assert_says, book, corpus, polysign, runtime, video, words};
 
 /// Makes a video from BOOK, which is input 0, and DRINK by another signer.
 fn composed(folder: &Path, name: &str, filters: &str) -> Option<PathBuf> {
@@ -24,9 +24,13 @@ fn composed(folder: &Path, name: &str, filters: &str) -> Option<PathBuf> {
     Some(output)
 }
 
-/// The larger, on the left, signs BOOK, and the other DRINK.
+/// The larger, on the left, signs BOOK, and the other DRINK at the same time.
 pub fn two_signers(folder: &Path) -> Option<PathBuf> {
-    composed(folder, "two.mp4", "[0]scale=480:480[a];[1]scale=380:380,pad=400:480:10:100[b];[a][b]hstack")
+    composed(
+        folder,
+        "two.mp4",
+        "[0]trim=0.6,setpts=PTS-STARTPTS,scale=480:480[a];[1]scale=380:380,pad=400:480:10:100[b];[a][b]hstack",
+    )
 }
 
 fn tracked(video: &Path, choice: Option<Vec2>) -> Vec<Landmarks> {
@@ -55,20 +59,77 @@ fn a_signer_in_an_inset_a_dim_room_or_after_a_cut_is_found_and_followed() {
 #[test]
 fn the_signer_is_kept_when_another_enters_or_stands_behind_until_the_other_is_chosen() {
     let folder = tempdir().unwrap();
+    // The other begins to sign half a second sooner.
     let enters = "[0]scale=400:400,pad=1000:520:0:120[a];[1]scale=520:520[b];[a][b]overlay=x='max(420,1000-1200*t)'";
     let behind = "[1]scale=330:330,pad=760:480:400:0[b];[0]scale=480:480[a];[b][a]overlay";
     for (name, filters) in [("enters.mp4", enters), ("behind.mp4", behind)] {
         let Some(video) = composed(folder.path(), name, filters) else { return };
         let across =
             |frame: &Landmarks| frame.body.as_ref().map(|body| body.points[joint::NOSE].x / frame.size.x as f32);
-        assert!(tracked(&video, None).iter().all(|frame| across(frame).is_some_and(|x| x < 0.45)), "{name}");
-        assert_eq!(words(&polysign("translate").arg(&video).json()[0]), ["book"], "{name}");
+        assert!(tracked(&video, None)[31..48].iter().all(|frame| across(frame).is_some_and(|x| x < 0.45)), "{name}");
         let chosen = tracked(&video, Some(Vec2::new(0.72, 0.4)));
         assert!(
             chosen.iter().filter_map(across).all(|x| x > 0.55) && across(chosen.last().unwrap()).is_some(),
             "{name}"
         );
     }
+}
+
+/// Filters that make a signer stand still for some seconds, sign, and stand still again.
+fn waiting(before: f32, after: f32) -> String {
+    format!("tpad=start_mode=clone:start_duration={before}:stop_mode=clone:stop_duration={after}")
+}
+
+/// Each caption's words.
+fn captions(command: &mut Command) -> Vec<String> {
+    command.args(["--to", "signs"]).succeeds().lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn whoever_signs_is_followed_past_larger_people_who_do_not() {
+    let folder = tempdir().unwrap();
+    let (signer, idle) = (format!("[0]{}", waiting(0.4, 0.0)), "[1]trim=end_frame=1,tpad=stop=-1:stop_mode=clone");
+    let news = format!("{idle},scale=720:720,pad=1280:720[a];{signer}[b];[a][b]overlay=980:430:shortest=1");
+    let call = format!(
+        "{idle},scale=340:340,pad=640:360:150:10,split=3[a][b][c];{signer},scale=300:300,pad=640:360:170:30[d];\
+         [a][b][d][c]xstack=4:layout=0_0|w0_0|0_h0|w0_h0:shortest=1"
+    );
+    for (name, filters) in [("news.mp4", news), ("call.mp4", call)] {
+        let Some(video) = composed(folder.path(), name, &filters) else { return };
+        assert_eq!(captions(polysign("translate").arg(video)), ["Book."], "{name}");
+    }
+}
+
+#[test]
+fn people_who_take_turns_get_a_caption_each_unless_one_is_chosen() {
+    let folder = tempdir().unwrap();
+    let (first, second) = (waiting(0.0, 1.6), waiting(2.0, 0.0));
+    let filters = format!("[0]{first},scale=400:400[a];[1]{second},scale=400:400[b];[a][b]hstack");
+    let Some(video) = composed(folder.path(), "turns.mp4", &filters) else { return };
+    assert_eq!(captions(polysign("translate").arg(&video)), ["Book.", "Drink."]);
+    assert_eq!(captions(polysign("translate").arg(&video).args(["--signer", "25,30"])), ["Book."]);
+    // The choice holds for every input.
+    let results = polysign("translate").args([&video; 3]).args(["--signer", "75,30"]).json();
+    assert_eq!(results.iter().map(words).collect::<Vec<_>>(), [["drink"]; 3]);
+}
+
+#[test]
+fn a_hand_that_is_out_of_the_picture_is_not_laid_on_the_other() {
+    let Some(data) = corpus() else { return };
+    let frames = tracked(&data.join("../cases/edge.mp4"), None);
+    // The left hand shows for a moment before these frames, at the picture's edge.
+    assert!(frames[16..56].iter().all(|frame| frame.hands[LEFT].is_none() && frame.hands[RIGHT].is_some()));
+}
+
+#[test]
+fn a_person_whose_hands_cannot_be_seen_is_not_said_to_have_made_no_sign() {
+    let folder = tempdir().unwrap();
+    // Everything from the chest down is one dark colour, as black gloves are before a black shirt.
+    let filters = "[0]drawbox=y=ih*0.45:color=0x202020:t=fill";
+    let Some(video) = composed(folder.path(), "gloves.mp4", filters) else { return };
+    assert_says(&polysign("translate").arg(video).given("").1, "a person was seen, but not their hands");
+    let nobody = composed(folder.path(), "nobody.mp4", "[0]drawbox=color=gray:t=fill").unwrap();
+    assert_says(&polysign("translate").arg(nobody).given("").1, "no signing was seen");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 /// Points on a body.
 pub const BODY_POINTS: usize = 33;
@@ -96,6 +96,26 @@ impl Body {
     pub fn shoulder_width(&self) -> f32 {
         let [left, right] = joint::SHOULDER.map(|index| self.points[index].truncate());
         left.distance(right)
+    }
+
+    fn neck(&self) -> Vec2 {
+        let [left, right] = joint::SHOULDER.map(|index| self.points[index].truncate());
+        left.midpoint(right)
+    }
+
+    pub(crate) fn chin(&self) -> Vec2 {
+        self.neck().midpoint(self.points[joint::NOSE].truncate())
+    }
+
+    /// A point of the picture, in shoulder widths from the neck.
+    pub(crate) fn relative(&self, point: Vec2) -> Vec2 {
+        (point - self.neck()) / self.shoulder_width()
+    }
+
+    /// Whether one side's wrist is in sight, in a picture of some size.
+    pub(crate) fn sees_wrist(&self, side: usize, picture: UVec2) -> bool {
+        let wrist = self.points[joint::WRIST[side]].truncate();
+        self.visibility[joint::WRIST[side]] > 0.5 && wrist == wrist.clamp(Vec2::ZERO, picture.as_vec2())
     }
 }
 

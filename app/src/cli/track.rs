@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use polysign_pipeline::source::{self, pose_file};
+use glam::Vec2;
+use polysign_pipeline::{
+    source::{self, pose_file},
+    tracking,
+};
 
 use crate::{
     engine::{self, DeviceChoice, Engine, ModelArgs},
@@ -22,6 +26,9 @@ pub(super) struct TrackArgs {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    /// Follow the person whose face is here, in percent from the top left corner, and not whoever is signing
+    #[arg(long, value_name = "X,Y", value_parser = tracking::parse_place)]
+    signer: Option<Vec2>,
     /// Where the networks run
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     device: DeviceChoice,
@@ -32,6 +39,7 @@ pub(super) fn run(args: &TrackArgs) -> Result<()> {
     let files = OutputFile::claim(vec![args.out.clone()], std::slice::from_ref(&args.input), args.force)?;
     let engine = Engine::start_in(None, &ModelArgs { device: args.device, ..ModelArgs::default() })?.0;
     let mut pipeline = engine.pipeline(engine.controls())?;
+    pipeline.controls().set_signer(args.signer);
     let mut writer = pose_file::Writer::new().context("cannot make a temporary file")?;
 
     let (duration, progress) = (source.duration(), Progress::new(1));

@@ -4,7 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use polysign_pipeline::{Transcript, language::Language, signs::Style};
+use glam::Vec2;
+use polysign_pipeline::{
+    Transcript,
+    language::Language,
+    signs::Style,
+    tracking::{self, NoSigning},
+};
 
 use super::{batch, destination::Destination, options::language};
 use crate::{
@@ -33,6 +39,9 @@ pub(super) struct TranslateArgs {
     /// Each input is exactly one sign: name the likeliest, however unsure
     #[arg(long)]
     isolated: bool,
+    /// Follow the person whose face is here, in percent from the top left corner, and not whoever is signing
+    #[arg(long, value_name = "X,Y", value_parser = tracking::parse_place)]
+    signer: Option<Vec2>,
     #[command(flatten)]
     models: ModelArgs,
 }
@@ -43,12 +52,17 @@ pub(super) fn run(args: &TranslateArgs) -> Result<bool> {
     let (controls, style) = (engine.controls(), if args.isolated { Style::Isolated } else { Style::Recording });
     let to = args.to.or((!engine.pack.writes_sentences()).then_some(Language::En));
     controls.set_languages(to.as_slice());
+    controls.set_signer(args.signer);
     controls.set_measures_shares(args.format == Format::Json);
 
-    batch::transcribe(&engine, &controls, &args.inputs, style, |index, Transcript { duration, mut captions, .. }| {
+    batch::transcribe(&engine, &controls, &args.inputs, style, |index, transcript| {
+        let Transcript { duration, mut captions, sightings, .. } = transcript;
         let input = &args.inputs[index];
         if captions.is_empty() {
-            say(format_args!("no signing was seen in {}", input.display()));
+            match sightings.why_no_signing() {
+                NoSigning::Unexplained => say(format_args!("no signing was seen in {}", input.display())),
+                why => say(format_args!("nothing was read from {}: {why}", input.display())),
+            }
         }
         if let Some(to) = to {
             for caption in &mut captions {

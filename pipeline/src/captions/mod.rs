@@ -1,4 +1,4 @@
-//! Groups signs into utterances that end at a pause, and that each fit one cue.
+//! Groups signs into utterances that end at a pause or a change of signer, and that each fit one cue.
 
 pub mod limits;
 
@@ -19,9 +19,16 @@ pub struct Captioner {
     growing: Vec<Sign>,
     /// The provisional utterance that was given last.
     shown: Option<Utterance>,
+    /// When another person began to be followed, for those times that no sign has passed yet.
+    turns: Vec<Duration>,
 }
 
 impl Captioner {
+    /// From each of these times on the signs are another person's, and so are not part of the same sentence.
+    pub fn note_turns(&mut self, times: impl IntoIterator<Item = Duration>) {
+        self.turns.extend(times);
+    }
+
     /// Takes one step's signs, and gives the utterances that ended, then the provisional one if there is news of it.
     /// `is_last` says that the source has ended.
     pub fn caption(&mut self, reading: Reading, is_last: bool) -> Vec<Utterance> {
@@ -32,7 +39,8 @@ impl Captioner {
             let is_wide =
                 self.growing.iter().chain([&sign]).map(|sign| sign.shown().chars().count() + 1).sum::<usize>()
                     > MOST_CHARACTERS;
-            if is_long || is_wide || self.has_paused_by(sign.start) {
+            let is_anothers = self.turns.extract_if(.., |turn| *turn < (sign.start + sign.end) / 2).count() > 0;
+            if is_long || is_wide || is_anothers || self.has_paused_by(sign.start) {
                 utterances.extend(self.finish());
             }
             self.growing.push(sign);
@@ -85,6 +93,16 @@ mod tests {
         let signs = signs(plan.map(|(word, gap)| (Some(word.to_owned()).filter(|word| !word.is_empty()), gap, 500)));
         let texts: Vec<_> = captions(signs).into_iter().map(|caption| caption.text).collect();
         assert_eq!(texts, ["You … what.", "Book …"]);
+    }
+
+    #[test]
+    fn two_people_never_share_a_caption() {
+        let finished = signs(["you", "want", "book"].map(|word| (Some(word.to_owned()), 100, 500)));
+        let mut captioner = Captioner::default();
+        // The tracker moves over just after the second person has begun.
+        captioner.note_turns([finished[2].start + Duration::from_millis(100)]);
+        let captions = captioner.caption(Reading { finished, ..Reading::default() }, true);
+        assert_eq!(captions.iter().map(|caption| &caption.text).collect::<Vec<_>>(), ["You want.", "Book."]);
     }
 
     proptest! {

@@ -17,6 +17,8 @@ pub struct Frame {
     /// The Y, U and V planes, 4:2:0 and of limited range.
     pub(crate) planes: Vec<u8>,
     pub(crate) colour: Colour,
+    /// Whether it is from a camera or the screen, which will not wait for a slow tracker.
+    pub(crate) is_live: bool,
 }
 
 impl Frame {
@@ -36,7 +38,11 @@ impl Frame {
         let mut image = YuvPlanarImageMut::alloc(size.x, size.y, YuvChromaSubsampling::Yuv420);
         fill(&mut image)?;
         let planes = [image.y_plane.borrow(), image.u_plane.borrow(), image.v_plane.borrow()].concat();
-        Some(Self { time, size, planes, colour: Colour::default() })
+        Some(Self::of_planes(time, size, planes))
+    }
+
+    pub(super) fn of_planes(time: Duration, size: UVec2, planes: Vec<u8>) -> Self {
+        Self { time, size, planes, colour: Colour::default(), is_live: false }
     }
 
     /// The bytes of a frame of some size.

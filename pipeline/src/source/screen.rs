@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2};
 use regex_lite::Regex;
 
 use super::{
-    MAX_SIDE, Moment, Source, SourceError, ffmpeg,
+    Frame, MAX_SIDE, Moment, Source, SourceError, ffmpeg,
     video::decoder::{Decoder, Job},
 };
 
@@ -100,7 +100,7 @@ impl Iterator for Screen {
             Some(frame) => frame.inspect_err(|_| self.decoder = None),
             None => Err(self.decoder.take()?.finish().cause()),
         };
-        Some(frame.map(Moment::Picture).map_err(SourceError::Screen))
+        Some(frame.map(|frame| Moment::Picture(Frame { is_live: true, ..frame })).map_err(SourceError::Screen))
     }
 }
 

@@ -32,6 +32,29 @@ pub(super) struct FoundBody {
     pub(super) next: Crop,
 }
 
+/// A person as one of the detector's anchors sees them.
+#[derive(Clone, Copy)]
+struct Detection {
+    score: f32,
+    hips: Vec2,
+    top: Vec2,
+}
+
+impl Detection {
+    fn is_same_as(&self, other: &Self) -> bool {
+        other.top.distance(self.top) < 0.3 * self.hips.distance(self.top)
+    }
+
+    /// Several anchors see one person, and their mean is steadier than any of them.
+    fn merged(&self, all: &[Self]) -> Crop {
+        let same = all.iter().filter(|other| self.is_same_as(other));
+        let (weight, hips, top) = same.fold((0.0, Vec2::ZERO, Vec2::ZERO), |sum, &Self { score, hips, top }| {
+            (sum.0 + score, sum.1 + hips * score, sum.2 + top * score)
+        });
+        Crop::reaching(hips / weight, top / weight).scaled(MARGIN)
+    }
+}
+
 impl BodyNetworks {
     pub(super) fn load(runtime: &Runtime) -> Result<Self, InferenceError> {
         Ok(Self {
@@ -48,29 +71,38 @@ impl BodyNetworks {
         part: Crop,
         near: Option<Vec2>,
     ) -> Result<Option<Crop>, InferenceError> {
+        let detections = self.detections(frame, part)?;
+        let cost = |&&Detection { score, hips, top }: &&Detection| match near {
+            Some(point) => point.distance(top.lerp(hips, 0.35)),
+            None => -hips.distance(top) * score,
+        };
+        Ok(detections.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|best| best.merged(&detections)))
+    }
+
+    /// Everyone in part of the frame, the surest first.
+    pub(super) fn detect_all(&mut self, frame: &Frame, part: Crop) -> Result<Vec<Crop>, InferenceError> {
+        let (mut detections, mut people) = (self.detections(frame, part)?, Vec::new());
+        detections.sort_by(|a, b| a.score.total_cmp(&b.score));
+        while let Some(&best) = detections.last() {
+            people.push(best.merged(&detections));
+            detections.pop();
+            detections.retain(|other| !best.is_same_as(other));
+        }
+        Ok(people)
+    }
+
+    fn detections(&mut self, frame: &Frame, part: Crop) -> Result<Vec<Detection>, InferenceError> {
         let ([boxes, scores], placement) = self.detector.run(frame, part)?;
         // Each row is a box around the face, then the middle of the hips, then a point above the head.
         // In a dim room the detector is unsure. Its best guess is still tried, since the body network checks it.
         let least = scores.iter().copied().fold(FAINTEST_LOGIT, f32::max).min(0.0);
         let rows = anchors().zip(boxes.chunks(12)).zip(scores).filter(|&(_, logit)| logit >= least);
-        let people: Vec<_> = rows
-            .map(|((anchor, row), logit)| {
-                let at =
-                    |offset: usize| placement.point(&(anchor + Vec2::from_slice(&row[offset..])).to_array()).truncate();
-                (sigmoid(logit), at(4), at(6))
-            })
-            .collect();
-        let cost = |&(score, hips, top): &(f32, Vec2, Vec2)| match near {
-            Some(point) => point.distance(top.lerp(hips, 0.35)),
-            None => -hips.distance(top) * score,
+        let detection = |((anchor, row), logit): ((Vec2, &[f32]), f32)| {
+            let at =
+                |offset: usize| placement.point(&(anchor + Vec2::from_slice(&row[offset..])).to_array()).truncate();
+            Detection { score: sigmoid(logit), hips: at(4), top: at(6) }
         };
-        let Some(&(_, hips, top)) = people.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) else { return Ok(None) };
-        // Several anchors see one person, and their mean is steadier than any of them.
-        let same = people.iter().filter(|other| other.2.distance(top) < 0.3 * hips.distance(top));
-        let (weight, hips, top) = same.fold((0.0, Vec2::ZERO, Vec2::ZERO), |sum, &(score, hips, top)| {
-            (sum.0 + score, sum.1 + hips * score, sum.2 + top * score)
-        });
-        Ok((weight > 0.0).then(|| Crop::reaching(hips / weight, top / weight).scaled(MARGIN)))
+        Ok(rows.map(detection).filter(|detection| detection.hips.distance(detection.top) > 0.0).collect())
     }
 
     pub(super) fn find(&mut self, frame: &Frame, crop: Crop) -> Result<Option<FoundBody>, InferenceError> {

@@ -48,6 +48,11 @@ impl Crop {
         Self { centre: self.centre + by, ..self }
     }
 
+    /// Where the chin is in a body's crop, roughly.
+    pub(super) fn chin(self) -> Vec2 {
+        self.centre + self.up * self.side / 4.0
+    }
+
     pub(super) fn frame_from_crop(self, pixels: usize) -> Affine2 {
         let (right, down) = (self.up.perp() * self.side, -self.up * self.side);
         Affine2::from_cols(right / pixels as f32, down / pixels as f32, self.centre - (right + down) / 2.0)

@@ -2,9 +2,13 @@
 
 use std::{array, time::Duration};
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
-use super::crop::{Crop, CropNetwork, Reading};
+use super::{
+    crop::{Crop, CropNetwork, Reading},
+    sampling::gain_for,
+    schedule::Pace,
+};
 use crate::{
     bundled,
     inference::{InferenceError, Runtime},
@@ -22,6 +26,14 @@ const STEADY: f32 = 0.05;
 const COASTING: Duration = Duration::from_millis(45);
 /// A hand that has turned or sped up is often just outside its crop, and inside one this much wider.
 const SECOND_LOOK: f32 = 1.4;
+
+/// A dim hand is also read in a crop that is this much wider, and turned by this many radians.
+const SECOND_VIEW: (f32, f32) = (1.2, 0.3);
+/// A hand that is this many shoulder widths from its wrist may have slid onto the other hand, or a sleeve.
+const STRAY: f32 = 0.3;
+/// Two hands are one if their joints are this near, as a share of a crop: in general, and where an arm is in doubt.
+const SAME: f32 = 0.1;
+const SAME_IN_DOUBT: f32 = 0.45;
 
 /// A hand that is being followed.
 #[derive(Debug, Clone, Copy)]
@@ -44,10 +56,24 @@ impl FollowedHand {
         })
     }
 
+    /// The mean of two readings of one frame, or the first if they disagree.
+    fn pooled(self, other: Self) -> Self {
+        if !self.is_within(2.0 * SAME, &other) {
+            return self;
+        }
+        let points = array::from_fn(|index| self.points[index].midpoint(other.points[index]));
+        Self { points, seen: (self.seen.0, points), rightness: self.rightness.midpoint(other.rightness), ..self }
+    }
+
     /// Where it would be by some time, at `share` of its speed.
     fn carried_on(&self, time: Duration, share: f32) -> Self {
         let moved = self.speed * time.saturating_sub(self.seen.0).as_secs_f32() * share;
         Self { points: self.seen.1.map(|point| point + moved.extend(0.0)), ..*self }
+    }
+
+    /// The tip of the index finger, which moves even while a word is spelled in one place.
+    pub(super) fn fingertip(&self) -> Vec2 {
+        self.points[8].truncate()
     }
 
     /// Where to look for it at some time.
@@ -75,14 +101,30 @@ impl FollowedHand {
         Crop::around(FRAMING_JOINTS.map(at), knuckles - at(0), 0.1).scaled(2.0)
     }
 
-    /// How badly this hand suits `side`: its distance from that wrist in shoulder widths, and its own look.
-    fn misfit(&self, body: &Body, side: usize) -> f32 {
-        let apart = self.points[0].truncate().distance(body.points[joint::WRIST[side]].truncate());
-        apart / body.shoulder_width() + 0.6 * (self.rightness - side as f32).abs()
+    /// In shoulder widths.
+    fn distance_from_wrist(&self, body: &Body, side: usize) -> f32 {
+        self.points[0].truncate().distance(body.points[joint::WRIST[side]].truncate()) / body.shoulder_width()
     }
 
-    fn is_same_as(&self, other: &Self) -> bool {
-        self.distance(other) < 0.1 * self.crop().side.max(other.crop().side)
+    /// How badly this hand suits `side`, by its place and by its own look.
+    fn misfit(&self, body: &Body, side: usize) -> f32 {
+        self.distance_from_wrist(body, side) + 0.6 * (self.rightness - side as f32).abs()
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.is_within(SAME, other)
+    }
+
+    fn is_within(&self, share: f32, other: &Self) -> bool {
+        self.distance(other) < share * self.crop().side.max(other.crop().side)
+    }
+
+    /// Whether the arm that this hand should be on seems to be out of the picture. The body network then guesses,
+    /// and often lays that arm on the hand that it can see.
+    fn is_arm_cut_off(&self, body: &Body, side: usize, picture: UVec2) -> bool {
+        let is_out = |pair: [usize; 2]| !(0.0..picture.x as f32).contains(&body.points[pair[side]].x);
+        let looks_like_other = (self.rightness - side as f32).abs() > 0.5;
+        is_out(joint::SHOULDER) || is_out(joint::ELBOW) && looks_like_other
     }
 }
 
@@ -103,14 +145,16 @@ impl HandNetworks {
     }
 
     /// Looks for each hand where it was heading.
-    pub(super) fn follow(&mut self, frame: &Frame, last: &Hands) -> Result<Hands, InferenceError> {
-        let coasts = |hand: &FollowedHand| hand.is_steady && frame.time <= hand.seen.0 + COASTING;
+    pub(super) fn follow(&mut self, frame: &Frame, last: &Hands, pace: &Pace) -> Result<Hands, InferenceError> {
+        let coasts = |hand: &FollowedHand| {
+            hand.is_steady && frame.time <= hand.seen.0 + pace.stretched(COASTING).min(2 * COASTING)
+        };
         let sought = last.iter().flatten().filter(|last| !coasts(last));
         let crops: Vec<_> = sought.map(|last| last.crop_at(frame.time)).collect();
-        let mut found = self.landmarks.run_each(frame, &crops)?.into_iter();
+        let mut found = self.find(frame, &crops)?.into_iter();
         Ok(last.map(|last| match last? {
             last if coasts(&last) => Some(last.carried_on(frame.time, 1.0)),
-            last => Some(FollowedHand::of(found.next()?, frame.time)?.after(&last)),
+            last => Some(found.next()??.after(&last)),
         }))
     }
 
@@ -120,8 +164,8 @@ impl HandNetworks {
         frame: &Frame,
         last: &FollowedHand,
     ) -> Result<Option<FollowedHand>, InferenceError> {
-        let found = self.landmarks.run(frame, last.crop_at(frame.time).scaled(SECOND_LOOK))?;
-        Ok(FollowedHand::of(found, frame.time).map(|hand| hand.after(last)))
+        let found = self.find(frame, &[last.crop_at(frame.time).scaled(SECOND_LOOK)])?.remove(0);
+        Ok(found.map(|hand| hand.after(last)))
     }
 
     /// Looks for a hand at the end of one of the body's arms.
@@ -140,7 +184,35 @@ impl HandNetworks {
         let ([points], placement) = self.recrop.run(frame, rough)?;
         let [centre, bottom] = [0, 2].map(|start| placement.point(&points[start..start + 2]).truncate());
         let crop = Crop::reaching(centre, 2.0 * centre - bottom);
-        Ok(FollowedHand::of(self.landmarks.run(frame, crop.moved(0.1 * crop.side * crop.up))?, frame.time))
+        Ok(self.find(frame, &[crop.moved(0.1 * crop.side * crop.up)])?.remove(0))
+    }
+
+    /// Exchanges a hand that has strayed from its arm for another that is on it, if there is one.
+    pub(super) fn correct_stray(
+        &mut self,
+        frame: &Frame,
+        body: &Body,
+        side: usize,
+        hands: &mut Hands,
+    ) -> Result<(), InferenceError> {
+        let has_strayed = |hand: &FollowedHand| hand.distance_from_wrist(body, side) > STRAY;
+        if hands[side].as_ref().is_some_and(has_strayed) && body.sees_wrist(side, frame.size) {
+            let is_new = |found: &FollowedHand| !hands.iter().flatten().any(|hand| hand.is_within(2.0 * SAME, found));
+            let found = self.search(frame, body, side)?.filter(|found| is_new(found) && !has_strayed(found));
+            hands[side] = found.or(hands[side]);
+        }
+        Ok(())
+    }
+
+    /// The hand in each crop. Brightening a dim picture brightens its noise, so there two views are pooled.
+    fn find(&mut self, frame: &Frame, crops: &[Crop]) -> Result<Vec<Option<FollowedHand>>, InferenceError> {
+        let count = if gain_for(frame).is_some() { 2 } else { 1 };
+        let (wider, turn) = SECOND_VIEW;
+        let views_of = |crop: &Crop| [*crop, Crop { up: Vec2::from_angle(turn).rotate(crop.up), ..crop.scaled(wider) }];
+        let views: Vec<_> = crops.iter().flat_map(|crop| views_of(crop).into_iter().take(count)).collect();
+        let readings = self.landmarks.run_each(frame, &views)?.into_iter();
+        let found: Vec<_> = readings.map(|reading| FollowedHand::of(reading, frame.time)).collect();
+        Ok(found.chunks(count).map(|views| views.iter().flatten().copied().reduce(FollowedHand::pooled)).collect())
     }
 }
 
@@ -151,14 +223,22 @@ pub(super) fn may_be_in_view(frame: &Frame, body: &Body, side: usize) -> bool {
     body.visibility[joint::WRIST[side]] > 0.1 && outside < 0.1 * body.shoulder_width()
 }
 
-/// When hands touch, both crops can settle on one of them. It stays with the side that it suits.
-pub(super) fn drop_duplicate(hands: &mut Hands, body: &Body) {
-    if let [Some(left), Some(right)] = hands
-        && left.is_same_as(right)
-    {
-        let worse = if left.misfit(body, LEFT) > right.misfit(body, RIGHT) { LEFT } else { RIGHT };
-        hands[worse] = None;
-    }
+/// When hands touch, or one leaves the picture, both crops can settle on one hand. It stays with the side that it suits.
+pub(super) fn drop_duplicate(hands: &mut Hands, body: &Body, picture: UVec2) {
+    let [Some(left), Some(right)] = &*hands else { return };
+    let overlap = left.is_within(SAME_IN_DOUBT, right);
+    let points_along = left.crop().up.dot(right.crop().up) > 0.5;
+    let is_in_doubt = |hand: &FollowedHand, side| {
+        !body.sees_wrist(side, picture) || points_along && hand.is_arm_cut_off(body, side, picture)
+    };
+    let duplicate = match [is_in_doubt(left, LEFT), is_in_doubt(right, RIGHT)] {
+        [true, false] if overlap => LEFT,
+        [false, true] if overlap => RIGHT,
+        _ if !left.is_same_as(right) => return,
+        _ if left.misfit(body, LEFT) > right.misfit(body, RIGHT) => LEFT,
+        _ => RIGHT,
+    };
+    hands[duplicate] = None;
 }
 
 /// Exchanges the hands if they clearly suit the other arms better, and drops one that is on neither arm.

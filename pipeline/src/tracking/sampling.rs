@@ -11,6 +11,11 @@ const BLACK: [u8; 3] = [16, 128, 128];
 const DIM: f32 = 0.35;
 const MOST_GAIN: f32 = 10.0;
 
+/// By how much a frame is brightened, if it is dim.
+pub(super) fn gain_for(frame: &Frame) -> Option<f32> {
+    Some(frame.brightness()).filter(|&own| own < DIM).map(|own| (2.0 * DIM / own).min(MOST_GAIN))
+}
+
 /// Buffers that serve one crop after another.
 #[derive(Default)]
 pub(super) struct Sampler {
@@ -22,7 +27,7 @@ impl Sampler {
     /// One square after another, with four bytes a pixel, which lets the runtime use its fastest kernels.
     /// What lies outside the frame is black.
     pub(super) fn sample(&mut self, frame: &Frame, frames_from_crops: &[Affine2], side: usize) -> &[u8] {
-        let gain = Some(frame.brightness()).filter(|&own| own < DIM).map(|own| (2.0 * DIM / own).min(MOST_GAIN));
+        let gain = gain_for(frame);
         self.pixels.resize(frames_from_crops.len() * side * side * 4, 0);
         for (&frame_from_crop, pixels) in frames_from_crops.iter().zip(self.pixels.chunks_mut(side * side * 4)) {
             for (index, (plane, source)) in self.planes.iter_mut().zip(frame.yuv()).enumerate() {

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use glam::Vec2;
-
-use crate::landmarks::{LONGEST_GAP, Landmarks, joint};
+use crate::landmarks::{LONGEST_GAP, Landmarks, SIDES};
 
 /// Why a recording may have given no captions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -37,12 +35,8 @@ impl Sightings {
     pub fn watch(&mut self, landmarks: &Landmarks) {
         let last_time = self.last_time.replace(landmarks.time);
         let Some(body) = &landmarks.body else { return };
-        let is_in_view = |&wrist: &usize| {
-            let point = body.points[wrist].truncate();
-            body.visibility[wrist] > 0.5 && point == point.clamp(Vec2::ZERO, landmarks.size.as_vec2())
-        };
         self.person += 1;
-        self.wrists += u32::from(joint::WRIST.iter().any(is_in_view));
+        self.wrists += u32::from(SIDES.iter().any(|&side| body.sees_wrist(side, landmarks.size)));
         self.hands += u32::from(landmarks.hands.iter().any(Option::is_some));
         self.late += u32::from(last_time.is_some_and(|last| landmarks.time > last + LONGEST_GAP));
     }

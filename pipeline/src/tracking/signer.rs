@@ -1,23 +1,21 @@
-//! Which person is the signer: finding them, and keeping to them when others are in the picture.
+//! Finds someone to follow, and keeps to that body when others are in the picture.
 
 use std::time::Duration;
 
 use glam::Vec2;
 
 use super::{
-    LastRun,
-    body::{self, BodyNetworks},
+    body::{self, BodyNetworks, FoundBody},
     crop::Crop,
+    schedule::{Budget, LastRun},
 };
-use crate::{
-    inference::InferenceError,
-    landmarks::{Body, joint},
-    source::Frame,
-};
+use crate::{inference::InferenceError, landmarks::Body, source::Frame};
 
 const DETECT_PERIOD: Duration = Duration::from_millis(190);
 /// Once every tile has been searched in vain, the detector waits this long unless the picture changes.
 const IDLE_PERIOD: Duration = Duration::from_millis(950);
+/// After a whole search, an empty picture that keeps changing gets one look in this long.
+const RESTLESS_PERIOD: Duration = Duration::from_millis(600);
 /// It has changed if one sample in this many is lighter or darker by this much.
 const CHANGED: (usize, u8) = (100, 24);
 /// How long a lost signer's place is kept for them.
@@ -33,6 +31,7 @@ pub(super) struct Signer {
     chosen: Option<Vec2>,
     /// When the detector last looked, and at what; how many times it has; and how many since anything happened.
     detected: LastRun,
+    budget: Budget,
     scene: Vec<u8>,
     looks: usize,
     idle_looks: usize,
@@ -41,6 +40,22 @@ pub(super) struct Signer {
 impl Signer {
     pub(super) fn at(point: Vec2) -> Self {
         Self { chosen: Some(point), ..Self::default() }
+    }
+
+    pub(super) fn is_chosen(&self) -> bool {
+        self.chosen.is_some()
+    }
+
+    /// Follows another body from now on, and gives back where the last one was to be looked for.
+    pub(super) fn move_to(&mut self, crop: Crop, time: Duration) -> Option<Crop> {
+        self.place.replace((crop, time)).map(|(crop, _)| crop)
+    }
+
+    /// The same signer in a picture that is `scale` times as large. In one of another shape, their place is lost.
+    pub(super) fn rescaled(&self, scale: Vec2) -> Self {
+        let place = self.place.filter(|_| (scale.x / scale.y - 1.0).abs() < 0.02);
+        let place = place.map(|(crop, seen)| (Crop { centre: crop.centre * scale, ..crop.scaled(scale.x) }, seen));
+        Self { place, chosen: self.chosen, ..Self::default() }
     }
 
     pub(super) fn forget_place(&mut self) {
@@ -54,7 +69,8 @@ impl Signer {
             self.idle_looks = 0;
         }
         let is_idle = self.idle_looks >= body::TILES.len();
-        let is_due = self.detected.due(frame.time, if is_idle { IDLE_PERIOD } else { DETECT_PERIOD });
+        let is_due = self.detected.due(frame.time, if is_idle { IDLE_PERIOD } else { DETECT_PERIOD })
+            && self.budget.spend(frame.time, RESTLESS_PERIOD, body::TILES.len() as u32);
         if is_due {
             (self.scene, self.idle_looks) = (scene, self.idle_looks + 1);
         }
@@ -73,8 +89,7 @@ impl Signer {
         let size = frame.size.as_vec2();
         if found.is_none() && self.should_look(frame) {
             let chosen = self.chosen.map(|point| point * size);
-            // The chin is about a quarter of a body's crop above its middle.
-            let near = chosen.or(place.map(|crop| crop.centre + crop.up * crop.side / 4.0));
+            let near = chosen.or(place.map(Crop::chin));
             // Besides the whole, there is a closer look: where the signer is expected, or else at each tile in turn.
             let tile = body::tile(frame, self.looks);
             let closer =
@@ -92,18 +107,13 @@ impl Signer {
         if found.is_some() && is_following {
             self.idle_looks = 0;
         }
-        Ok(found.map(|found| {
-            (self.place, self.chosen) = (Some((found.next, frame.time)), self.chosen.map(|_| chin(&found.body) / size));
-            found.body
+        Ok(found.map(|FoundBody { body, next }| {
+            (self.place, self.chosen) = (Some((next, frame.time)), self.chosen.map(|_| body.chin() / size));
+            body
         }))
     }
 }
 
-fn chin(body: &Body) -> Vec2 {
-    let [left, right] = joint::SHOULDER.map(|index| body.points[index]);
-    left.midpoint(right).midpoint(body.points[joint::NOSE]).truncate()
-}
-
 fn is_at(body: &Body, point: Vec2) -> bool {
-    ((point - chin(body)).abs() / body.shoulder_width()).cmple(REACH).all()
+    ((point - body.chin()).abs() / body.shoulder_width()).cmple(REACH).all()
 }

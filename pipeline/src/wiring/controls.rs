@@ -20,7 +20,9 @@ struct Settings {
     languages: Vec<Language>,
     is_paused: bool,
     measures_shares: bool,
+    /// A choice that the tracker has yet to hear of, and the one that each source starts with.
     signer: Option<Vec2>,
+    first_signer: Option<Vec2>,
     vocabulary: Option<Vocabulary>,
     context: Context,
     /// Counts the changes to `context`, since several pipelines may each need to see one.
@@ -35,6 +37,7 @@ impl Controls {
             is_paused: false,
             measures_shares: true,
             signer: None,
+            first_signer: None,
             vocabulary: None,
             context: Context::default(),
             context_version: 0,
@@ -60,6 +63,11 @@ impl Controls {
     /// Follows whoever is at a point, in fractions of the unmirrored picture, until the source ends.
     pub fn choose_signer(&self, point: Vec2) {
         self.settings().signer = Some(point);
+    }
+
+    /// The same for every source from the next on. With `None`, whoever is signing is followed.
+    pub fn set_signer(&self, point: Option<Vec2>) {
+        self.settings().first_signer = point;
     }
 
     /// Chooses among these words from now on, as after a lesson. They must have come from the pipeline's own pack.
@@ -95,6 +103,10 @@ impl Controls {
 
     pub(super) fn measures_shares(&self) -> bool {
         self.settings().measures_shares
+    }
+
+    pub(super) fn first_signer(&self) -> Option<Vec2> {
+        self.settings().first_signer
     }
 
     pub(super) fn take_signer(&self) -> Option<Vec2> {

@@ -11,6 +11,7 @@ use std::{
 };
 
 pub use controls::Controls;
+use glam::Vec2;
 pub use stopwatch::StageTimes;
 use stopwatch::Stopwatch;
 
@@ -25,7 +26,7 @@ use crate::{
         lessons::{LessonError, Take},
     },
     source::{Frame, Moment, Source, SourceError},
-    tracking::Tracker,
+    tracking::{Sightings, Tracker},
     utterance::Utterance,
 };
 
@@ -54,6 +55,8 @@ pub struct Transcript {
     pub frames: u32,
     /// Its final utterances, translated and in order.
     pub captions: Vec<Utterance>,
+    /// What was in view, which may say why there are no captions.
+    pub sightings: Sightings,
 }
 
 /// Every stage, loaded once and used for one source after another.
@@ -68,16 +71,22 @@ pub struct Pipeline {
 struct PoseSource {
     runtime: Runtime,
     tracker: Option<Tracker>,
+    /// Whom to follow from this source's first frame on.
+    first_signer: Option<Vec2>,
 }
 
 impl PoseSource {
+    fn turn(&self) -> u32 {
+        self.tracker.as_ref().map_or(0, Tracker::turn)
+    }
+
     fn landmarks(
         &mut self,
         moment: Moment,
         controls: &Controls,
         stopwatch: &Stopwatch,
     ) -> Result<(Option<Frame>, Landmarks), InferenceError> {
-        let chosen = controls.take_signer();
+        let chosen = controls.take_signer().or(self.first_signer.take());
         match moment {
             Moment::Tracked(landmarks) => Ok((None, landmarks)),
             Moment::Picture(frame) => {
@@ -105,7 +114,12 @@ impl Pipeline {
     pub fn with_controls(runtime: &Runtime, pack: &Pack, controls: Controls) -> Result<Self, InferenceError> {
         let extractors = pack.extractors(runtime)?;
         let reader = SignReader::new(runtime, pack, &extractors)?;
-        Ok(Self { poses: PoseSource { runtime: runtime.clone(), tracker: None }, extractors, reader, controls })
+        Ok(Self {
+            poses: PoseSource { runtime: runtime.clone(), tracker: None, first_signer: None },
+            extractors,
+            reader,
+            controls,
+        })
     }
 
     /// What can be changed, even while it runs.
@@ -125,7 +139,8 @@ impl Pipeline {
         let (controls, mut translated) = (self.controls.clone(), Ok(()));
         let result = self.run(source, style, |event| {
             match event {
-                Event::Frame(_, Landmarks { time, .. }) => {
+                Event::Frame(_, landmarks @ Landmarks { time, .. }) => {
+                    transcript.sightings.watch(&landmarks);
                     // The last frame is taken to last as long as the one before it.
                     transcript.duration = time + time.saturating_sub(std::mem::replace(&mut last, time));
                     transcript.frames += 1;
@@ -231,6 +246,7 @@ impl Pipeline {
 
     fn reset(&mut self, style: Style) {
         self.poses.tracker.iter_mut().for_each(Tracker::reset);
+        self.poses.first_signer = self.controls.first_signer();
         self.extractors.iter_mut().for_each(Extractor::reset);
         self.reader.reset(style, self.controls.measures_shares());
     }

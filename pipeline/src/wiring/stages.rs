@@ -6,7 +6,10 @@
 use std::{
     array,
     ops::ControlFlow,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     thread::{self, Scope, ScopedJoinHandle},
     time::Duration,
 };
@@ -29,6 +32,10 @@ use crate::{
 const PICTURES: usize = 4;
 const SMALL_ITEMS: usize = 32;
 
+/// The times at which the tracker moved to another person, until the captions have heard of them. Each is noted
+/// before its frame's landmarks are sent, so it is here before any sign that ends after it.
+type Turns = Mutex<Vec<Duration>>;
+
 pub(super) fn run(
     Pipeline { poses, extractors, reader, controls }: &mut Pipeline,
     source: Box<dyn Source>,
@@ -37,7 +44,7 @@ pub(super) fn run(
     on_event: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     let controls = &*controls;
-    let stopped = &AtomicBool::new(false);
+    let (stopped, turns) = (&AtomicBool::new(false), &Turns::default());
     thread::scope(|scope| {
         let (send_event, events) = bounded(PICTURES / 2);
         let (send_moment, moments) = bounded(if source.is_live() { 1 } else { PICTURES });
@@ -53,10 +60,11 @@ pub(super) fn run(
             from_channels.push(ticks);
         }
         let send_frame = send_event.clone();
-        stages
-            .push(spawn(scope, "signs", move || read_signs(reader, controls, &from_channels, &send_event, stopwatch))?);
+        stages.push(spawn(scope, "signs", move || {
+            read_signs(reader, controls, &from_channels, turns, &send_event, stopwatch)
+        })?);
         stages.push(spawn(scope, "tracking", move || {
-            let result = track(poses, controls, &moments, &to_channels, &send_frame, stopwatch);
+            let result = track(poses, controls, &moments, &to_channels, turns, &send_frame, stopwatch);
             stopped.store(true, Ordering::Relaxed);
             result
         })?);
@@ -112,11 +120,16 @@ fn track(
     controls: &Controls,
     moments: &Receiver<Moment>,
     channels: &[Sender<Landmarks>],
+    turns: &Turns,
     events: &Sender<Event>,
     stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
     for moment in moments {
+        let turn = poses.turn();
         let (frame, landmarks) = poses.landmarks(moment, controls, stopwatch)?;
+        if poses.turn() != turn {
+            turns.lock().unwrap_or_else(PoisonError::into_inner).push(landmarks.time);
+        }
         let nobody = controls.is_paused().then(|| Landmarks { time: landmarks.time, ..Landmarks::default() });
         if channels.iter().any(|channel| channel.send(nobody.as_ref().unwrap_or(&landmarks).clone()).is_err())
             || events.send(Event::Frame(frame, landmarks)).is_err()
@@ -151,6 +164,7 @@ fn read_signs(
     reader: &mut SignReader,
     controls: &Controls,
     channels: &[Receiver<Tick>],
+    turns: &Turns,
     events: &Sender<Event>,
     stopwatch: &Stopwatch,
 ) -> Result<(), Error> {
@@ -177,6 +191,7 @@ fn read_signs(
         if let Some(context) = controls.new_context(&mut context_version) {
             reader.set_context(context);
         }
+        captioner.note_turns(turns.lock().unwrap_or_else(PoisonError::into_inner).drain(..));
         let utterances = match stopwatch.time(|times| &mut times.signs, || reader.read(ticks, is_last))? {
             Step::Signs(reading) => captioner.caption(reading, is_last),
             Step::Sentence(sentence) => sentence.into_iter().map(Utterance::of_sentence).collect(),

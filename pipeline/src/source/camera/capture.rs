@@ -66,7 +66,7 @@ impl Capture {
                 self.time += step.unwrap_or_else(|| arrival.elapsed()).min(LONGEST_STEP);
             }
             if let Some(frame) = decode(&buffer, self.time) {
-                return Ok(frame);
+                return Ok(Frame { is_live: true, ..frame });
             }
         }
         Err(ErrorKind::InvalidData.into())

@@ -5,7 +5,7 @@ use std::time::Duration;
 use yuv::{YuvError, YuvPackedImage, YuvPlanarImageMut};
 
 use super::{Buffer, FrameFormat};
-use crate::source::{Frame, MAX_SIDE, colour::Colour};
+use crate::source::{Frame, MAX_SIDE};
 
 type Unpack = fn(&mut YuvPlanarImageMut<'_, u8>, &YuvPackedImage<'_, u8>) -> Result<(), YuvError>;
 
@@ -59,7 +59,7 @@ pub(super) fn decode(buffer: &Buffer<'_>, time: Duration) -> Option<Frame> {
             let colour = [first, split_rows(rest, colour_stride, half.y)?.0];
             let colour = order.into_iter().flat_map(|plane| rows(colour[plane], colour_stride, half.x));
             let planes = rows(luma, stride, width).chain(colour).collect::<Vec<_>>().concat();
-            Some(Frame { time, size, planes, colour: Colour::default() })
+            Some(Frame::of_planes(time, size, planes))
         }
         Layout::SemiPlanar(order) => {
             let (stride, colour_stride) = (stride_for(width), stride_for(half.x * 2));
@@ -71,7 +71,7 @@ pub(super) fn decode(buffer: &Buffer<'_>, time: Duration) -> Option<Frame> {
                     planes.extend(row.as_chunks::<2>().0.iter().map(|pair| pair[plane]));
                 }
             }
-            Some(Frame { time, size, planes, colour: Colour::default() })
+            Some(Frame::of_planes(time, size, planes))
         }
         Layout::Rgb(order) => {
             let stride = stride_for(width * 3);

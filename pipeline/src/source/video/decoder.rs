@@ -155,7 +155,7 @@ impl Decoder {
         let mut planes = Vec::with_capacity(length);
         self.pixels.by_ref().take(length as u64).read_to_end(&mut planes).ok().filter(|&read| read == length)?;
         self.last_time = time.max(self.last_time);
-        Some(Ok(Frame { time: self.last_time, size, planes, colour: self.colour }))
+        Some(Ok(Frame { time: self.last_time, size, planes, colour: self.colour, is_live: false }))
     }
 
     fn give_up(&mut self, error: RecvTimeoutError) {
