@@ -1,5 +1,6 @@
 """Makes the shipped landmark files from the converted ones: smaller, and in int8 where that is faster."""
 
+import copy
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -16,13 +17,14 @@ from torch.nn import functional
 
 from polysign_models.data import tables
 from polysign_models.landmarks.equalise import equalised
-from polysign_models.landmarks.rewrite import rewritten
+from polysign_models.landmarks.rewrite import attribute, rewritten
+from polysign_models.landmarks.rounding import round_again
 from polysign_models.onnx_files import save_compact
 from polysign_models.paths import DATA, MODELS, WORK
 
 CONVERTED = WORK / "float"
 SHIPPED = MODELS / "landmarks"
-CALIBRATION_CLIPS = 240
+CALIBRATION_CLIPS = 160
 VIDEO_SIDE, HAND_SIDE = 256, 224
 
 
@@ -69,22 +71,27 @@ def prepared(network: str) -> onnx.ModelProto:
     return model
 
 
-def quantised_hand() -> onnx.ModelProto:
+def quantised(original: onnx.ModelProto, crops: list[NDArray[np.uint8]]) -> onnx.ModelProto:
     """The trunk in int8. The heads stay in float, because 256 steps are too coarse for a position."""
-    crops = list(hand_crops())
-    model = equalised(prepared("hand"), crops)
+    model = equalised(original, crops)
+    # Without VNNI, only the sums of depthwise convolutions are wide enough for eight bits of weight.
+    dense = [node.input[1] for node in model.graph.node if node.op_type == "Conv" and attribute(node, "group").i == 1]
+    seven_bits = {name: [{"axis": 0, "reduce_range": True}] for name in dense}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "int8.onnx"
         quantization.quantize_static(
-            model,
+            copy.deepcopy(model),
             path,
             Crops(crops),
             op_types_to_quantize=["Conv", "Add", "Clip", "GlobalAveragePool"],
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
+            extra_options={"TensorQuantOverrides": seven_bits},
         )
-        return onnx.load(path)
+        result = onnx.load(path)
+    round_again(result, model, crops)
+    return result
 
 
 def batched(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -111,7 +118,7 @@ def main() -> None:
     for network in ("person", "body", "hand", "hand_crop", "face"):
         save_compact(batched(prepared(network)), SHIPPED / f"{network}.onnx")
     # The body network is not quantised: its joints move by several pixels, and its depths by more.
-    save_compact(batched(quantised_hand()), SHIPPED / "hand.int8.onnx")
+    save_compact(batched(quantised(prepared("hand"), list(hand_crops()))), SHIPPED / "hand.int8.onnx")
 
 
 if __name__ == "__main__":

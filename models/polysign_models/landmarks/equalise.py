@@ -4,6 +4,7 @@ The convolutions on either side take up the scale, so the network computes the s
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import onnx
@@ -19,14 +20,21 @@ CEILING = 6
 HEADROOM, MOST_GAIN = 1.2, 16
 
 
+def activations(
+    model: onnx.ModelProto, names: list[str], images: list[NDArray[np.uint8]]
+) -> Iterator[list[NDArray[np.float32]]]:
+    """The named tensors, for one image after another."""
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in dict.fromkeys(names))
+    session = InferenceSession(probe.SerializeToString())
+    return (session.run(names, {"image": image}) for image in images)
+
+
 def channel_peaks(
     model: onnx.ModelProto, names: list[str], images: list[NDArray[np.uint8]]
 ) -> list[NDArray[np.float32]]:
-    probe = onnx.ModelProto()
-    probe.CopyFrom(model)
-    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    session = InferenceSession(probe.SerializeToString())
-    peaks = [[np.abs(values).max((0, 2, 3)) for values in session.run(names, {"image": image})] for image in images]
+    peaks = [[np.abs(values).max((0, 2, 3)) for values in tensors] for tensors in activations(model, names, images)]
     return [np.max(tensor, 0) for tensor in zip(*peaks, strict=True)]
 
 
