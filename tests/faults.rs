@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use polysign_pipeline::{inference::nvidia_gpu, source::camera};
 use tempfile::tempdir;
 
-use crate::support::{DEMO, DEMO_SENTENCE, Run, assert_says, ffmpeg, polysign, runtime};
+use crate::support::{DEMO, DEMO_SENTENCE, Run, assert_says, demo_between, ffmpeg, polysign, runtime, write_pose};
 
 #[test]
 fn a_bad_input_is_named_and_does_not_stop_the_others() {
@@ -138,4 +138,20 @@ fn the_runtime_keeps_no_identifier_and_queues_no_report() {
     command.env_clear().env("ORT_DYLIB_PATH", runtime().library()).env("HOME", home.path());
     assert_eq!(command.given("YOU NAME WHAT\n").0, "What is your name?\n");
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_in_a_name_do_not_reach_the_terminal() {
+    let folder = tempdir().unwrap();
+    let name = "a\u{1b}[2J\u{9b}1m\u{7f}\r\u{7}.pose";
+    let input = write_pose(folder.path().join(name), demo_between(0.0, 5.0));
+    let (captions, errors) = polysign("translate").arg(&input).arg(name).env("POLYSIGN_LOG", "debug").fails();
+    let mistake = polysign("translate").arg(format!("--{name}")).given("").1;
+    let json = polysign("translate").arg(&input).args(["--format", "json"]).succeeds();
+    for text in [&captions, &errors, &mistake, &json] {
+        assert_says(text, r"\u009b1m\u007f");
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+    }
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["input"], input.to_str().unwrap());
 }

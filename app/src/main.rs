@@ -1,6 +1,10 @@
 //! The `polysign` program.
 
-use std::{io, process::ExitCode};
+use std::{
+    env,
+    io::{self, Write},
+    process::ExitCode,
+};
 
 use clap::Parser;
 use polysign::{
@@ -13,7 +17,17 @@ fn main() -> ExitCode {
     inference::disable_telemetry();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     tune_allocator();
-    env_logger::init_from_env(env_logger::Env::new().filter_or("POLYSIGN_LOG", "off"));
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("POLYSIGN_LOG", "off"))
+        .format(|line, record| {
+            writeln!(
+                line,
+                "[{:<5} {}] {}",
+                record.level(),
+                record.target(),
+                terminal::printable(&record.args().to_string())
+            )
+        })
+        .init();
     let stop = || {
         let _held = files::hold_writes();
         // Not `process::exit`, which would unload ONNX Runtime under the threads that are running it.
@@ -21,16 +35,30 @@ fn main() -> ExitCode {
     };
     // Without a handler the program still stops, and may leave a draft behind.
     ctrlc::set_handler(stop).ok();
-    match cli::run(Cli::parse()) {
-        Ok(code) => code,
-        // Whoever was reading, such as `head`, has all that it wanted.
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
+    // With a handler, passing the limit on a file's size is an error like a full disk, and does not kill the program.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
+    let Some(cli) = arguments() else { return ExitCode::from(2) };
+    let status = cli::run(cli).unwrap_or_else(|error| {
+        // A closed pipe is no fault: whoever was reading, such as `head`, has all that it wanted.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            terminal::fault(error);
         }
-        Err(error) => {
-            terminal::say(format_args!("error: {error:#}"));
-            ExitCode::FAILURE
+        ExitCode::SUCCESS
+    });
+    if terminal::has_failed() { ExitCode::FAILURE } else { status }
+}
+
+/// clap quotes a mistaken argument as it is, and that may be a file's name with control characters in it.
+fn arguments() -> Option<Cli> {
+    let has_controls = || env::args_os().any(|argument| argument.to_string_lossy().contains(char::is_control));
+    match Cli::try_parse() {
+        Ok(cli) => Some(cli),
+        Err(mistake) if mistake.use_stderr() && has_controls() => {
+            terminal::say(mistake.to_string().trim_end());
+            None
         }
+        Err(other) => other.exit(),
     }
 }
 

@@ -36,7 +36,8 @@ impl Destination {
         let mut bytes = Vec::new();
         document.write(self.format, None, &mut bytes)?;
         let is_labelled = self.format == Format::Txt && !self.is_one;
-        let label = if is_labelled { format!("{}: ", document.input.display()) } else { String::new() };
+        let label =
+            if is_labelled { format!("{}: ", document.input.display()).replace('\n', "\\n") } else { String::new() };
         output::print(&String::from_utf8(bytes)?.lines().flat_map(|line| [&label, line, "\n"]).collect::<String>())
     }
 }

@@ -18,9 +18,10 @@ pub(crate) enum ReportFormat {
     Json,
 }
 
-/// Writes to standard output. Unlike `print!`, this reports a closed pipe as an error.
+/// Writes to standard output, which may end on a terminal even through a pipe. Unlike `print!`, this reports a
+/// closed pipe as an error.
 pub(crate) fn print(text: &str) -> Result<()> {
-    Ok(terminal::beside_progress(|| io::stdout().write_all(text.as_bytes()))?)
+    Ok(terminal::beside_progress(|| io::stdout().write_all(terminal::printable(text).as_bytes()))?)
 }
 
 /// Prints figures as one line of JSON, or as an indented list.

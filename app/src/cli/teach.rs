@@ -14,8 +14,8 @@ use super::output;
 use crate::{
     engine::{DeviceChoice, Engine, ModelArgs},
     exchange::OutputFile,
-    stored,
-    terminal::say,
+    stored::{self, Stored},
+    terminal::{fault, say},
 };
 
 #[derive(Debug, Args)]
@@ -33,7 +33,7 @@ pub(super) struct TeachArgs {
     /// Show a taught sign as another word
     #[arg(long, num_args = 2, value_names = ["WORD", "NEW"])]
     rename: Vec<String>,
-    /// Delete every take of a word
+    /// Delete every take of a word, spelled exactly as --list shows it
     #[arg(long, value_name = "WORD")]
     forget: Option<String>,
     /// Write all the lessons into one file
@@ -54,33 +54,50 @@ pub(super) struct TeachArgs {
 }
 
 pub(super) fn run(args: &TeachArgs) -> Result<bool> {
-    let lessons = stored::lessons(&stored::home()?);
+    let home = stored::home()?;
+    let lessons = stored::lessons(&home);
     if let Some(word) = &args.word {
         return teach(&lessons, &lessons::tidy_word(word)?, args);
     } else if let [word, to] = &args.rename[..] {
         say(format_args!("renamed {} take(s) of {word:?} to {to:?}", lessons.rename(word, Some(to))?));
+        each_take(&lessons, drop)?;
     } else if let Some(word) = &args.forget {
-        say(format_args!("forgot {} take(s) of {word:?}", lessons.rename(word, None)?));
+        let forgotten = lessons.forget(word);
+        // One that cannot be read may hold the word too.
+        each_take(&lessons, drop)?;
+        say(format_args!("forgot {} take(s) of {word:?}", forgotten?));
     } else if let Some(path) = &args.import {
         let takes = Lessons::read(path)?;
         lessons.add(&takes)?;
         say(format_args!("imported {} take(s)", takes.len()));
+    } else if let Some(path) = &args.export {
+        let stored = Stored::ALL.map(|kind| kind.files(&home)).concat();
+        let (files, mut takes) = (OutputFile::claim(vec![path.clone()], &stored, args.force)?, Vec::new());
+        let skipped = each_take(&lessons, |take| takes.push(take))?;
+        files[0].write_result(skipped == 0, |file| Lessons::write(&takes, file))?;
+        say(format_args!("exported {} take(s)", takes.len()));
+        ensure!(skipped == 0, "the export lacks the {skipped} lesson(s) that could not be read");
     } else {
-        let skipping = |takes: Result<_, LessonError>| {
-            takes.inspect_err(|fault| say(format_args!("warning: a lesson was skipped: {fault}")))
-        };
-        let takes = lessons.each()?.flat_map(skipping).flatten();
-        if let Some(path) = &args.export {
-            let (files, takes) = (OutputFile::claim(vec![path.clone()], &[], args.force)?, takes.collect::<Vec<_>>());
-            files[0].write(|file| Lessons::write(&takes, file))?;
-            say(format_args!("exported {} take(s)", takes.len()));
-        } else {
-            let mut counts = BTreeMap::<_, usize>::new();
-            takes.for_each(|take| *counts.entry(take.word).or_default() += 1);
-            counts.iter().try_for_each(|(word, count)| output::print(&format!("{word}\t{count}\n")))?;
-        }
+        let mut counts = BTreeMap::<_, usize>::new();
+        each_take(&lessons, |take| *counts.entry(take.word).or_default() += 1)?;
+        counts.iter().try_for_each(|(word, count)| output::print(&format!("{word}\t{count}\n")))?;
     }
     Ok(true)
+}
+
+/// Names each lesson that cannot be read, and returns how many those are.
+fn each_take(lessons: &Lessons, mut on_take: impl FnMut(Take)) -> Result<usize> {
+    let mut skipped = 0;
+    for takes in lessons.each()? {
+        match takes {
+            Ok(takes) => takes.into_iter().for_each(&mut on_take),
+            Err(cause) => {
+                say(format_args!("warning: a lesson was skipped: {cause}"));
+                skipped += 1;
+            }
+        }
+    }
+    Ok(skipped)
 }
 
 /// An input that is refused does not stop the others.
@@ -108,13 +125,16 @@ fn teach(lessons: &Lessons, word: &str, args: &TeachArgs) -> Result<bool> {
                     say(format_args!("warning: {} looks like the sign for {other:?}", input.display()));
                 }
             }
-            Err(error) => say(format_args!("error: {error:#}")),
+            Err(error) => fault(error),
         }
     }
     if learned > 0 {
         // This spares the next start from examining the new takes. Any faults were told at this one.
         engine.learn(lessons, &mut examiner);
         say(format_args!("learned {word:?} from {learned} take(s)"));
+        if let Some(shown) = engine.pack.vocabulary.find(word).filter(|shown| *shown != word) {
+            say(format_args!("warning: it will show as {shown:?}, since case and hyphens do not tell signs apart"));
+        }
     }
     Ok(learned == args.inputs.len())
 }

@@ -34,6 +34,15 @@ impl Row {
             .skip(self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1))
             .any(|cell| !cell.is_empty())
     }
+
+    /// Whether one of its cells runs over a row that names a file like its own. That is what a stray
+    /// quotation mark gives when a later row happens to end with one.
+    fn holds_another(&self, files: Column, separator: char) -> bool {
+        let Some(kind) = self.get(files).and_then(|name| Path::new(name).extension()) else { return false };
+        let lines = self.cells.iter().filter(|cell| cell.contains('\n')).flat_map(str::lines);
+        let lines = lines.filter(|line| line.contains(separator));
+        lines.flat_map(|line| line.split(separator)).any(|cell| Path::new(cell.trim()).extension() == Some(kind))
+    }
 }
 
 fn place(header: &[String], column: Column) -> Option<usize> {
@@ -61,19 +70,50 @@ fn parse(text: &str, required: [Column; 2]) -> Result<Vec<Row>> {
         };
         // How2Sign's tables quote nothing, and some of their sentences start with a quotation mark.
         let (is_quoted, header, mut rows) = (place(&header, &["sentence_name"]).is_none(), Rc::new(header), Vec::new());
+        if is_quoted {
+            check_quotes(text, delimiter.into())?;
+        }
         for cells in records(is_quoted).skip(above + 1) {
             let cells = cells?;
             if !cells.iter().all(str::is_empty) {
                 // The reader's position is before any empty lines that it skipped.
                 let position = cells.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
                 let line = position.0 + text[position.1..].bytes().take_while(|&byte| byte == b'\n').count() as u64;
-                rows.push(Row { line, header: Rc::clone(&header), cells });
+                let row = Row { line, header: Rc::clone(&header), cells };
+                ensure!(!row.holds_another(required[0], delimiter.into()), unclosed(line));
+                rows.push(row);
             }
         }
         ensure!(!rows.is_empty(), "it lists no inputs");
         return Ok(rows);
     }
+    // One in a title swallows the header.
+    check_quotes(text, '\n')?;
     bail!("it has no header row with the columns {} and {}", required[0][0], required[1][0])
+}
+
+/// The `csv` crate lets a cell whose quotation mark is never closed run on, to the end or to the next such mark.
+fn check_quotes(text: &str, separator: char) -> Result<()> {
+    let (ends, mut rest) = ([separator, '\n'], text);
+    while !rest.is_empty() {
+        if let Some(cell) = rest.strip_prefix('"') {
+            let mut marks = cell.match_indices('"').map(|(place, _)| place).peekable();
+            // A doubled mark is text.
+            let closing = std::iter::from_fn(|| marks.next().map(|place| (place, marks.next_if_eq(&(place + 1)))))
+                .find_map(|(place, double)| double.is_none().then_some(place));
+            let after = closing.map(|place| (&cell[..place], &cell[place + 1..])).filter(|(inside, after)| {
+                !inside.contains('\n') || after.trim_start_matches(' ').chars().next().is_none_or(|c| ends.contains(&c))
+            });
+            let line = || text[..text.len() - rest.len()].matches('\n').count() as u64 + 1;
+            rest = after.with_context(|| unclosed(line()))?.1;
+        }
+        rest = rest.split_once(ends).map_or("", |(_, next)| next);
+    }
+    Ok(())
+}
+
+fn unclosed(line: u64) -> String {
+    format!("line {line} opens a quotation mark that it does not close; close it, or take it out")
 }
 
 #[cfg(test)]
@@ -81,6 +121,24 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn a_quotation_mark_that_is_not_closed_is_named_by_its_line() {
+        let read = |text: &str| parse(text, [&["input"], &["text"]]).map_err(|error| error.to_string());
+        for (text, line) in [
+            ("input,text\na.mp4,\"Hello\nb.mp4,Second\n", 2),
+            ("input;text\n\na;\"Hello\nb;\"Second; too\"\nc;Third", 3),
+            ("input\ttext\na\tFine\nb\t\"She said \"\"no\"\"", 3),
+            ("input,text\na.mp4,\"Hello\nb.mp4,It is 5\"\n", 2),
+            ("text|input\n\"Hello|a.mp4\nIt is 5\"|b.mp4\n", 2),
+            ("\"My list\ninput,text\na,b\n", 1),
+        ] {
+            assert_eq!(read(text).err(), Some(unclosed(line)), "{text}");
+        }
+        let rows = read("input,text\na.mp4,\"Two\nlines, \"\"one\"\" cell\"\nb.mp4,It is 5\" long").unwrap();
+        let cells: Vec<_> = rows.iter().filter_map(|row| row.get(&["text"])).collect();
+        assert_eq!(cells, ["Two\nlines, \"one\" cell", "It is 5\" long"]);
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

@@ -75,6 +75,7 @@ pub(super) fn run(args: &CorpusArgs) -> Result<bool> {
     };
     ensure!(is_ours(), "cannot write {}: it exists, and is not a prepared corpus", table.display());
     fs::create_dir_all(args.out.join(CLIPS)).with_context(|| format!("cannot write {}", args.out.display()))?;
+    files::remove_drafts(&args.out.join(CLIPS));
 
     let engine = Engine::start_in(None, &ModelArgs { device: args.device, ..ModelArgs::default() })?.0;
     let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
@@ -94,6 +95,7 @@ pub(super) fn run(args: &CorpusArgs) -> Result<bool> {
         }
         Ok(())
     })?;
+    ensure!(stored > 0, "no sentence could be prepared, so {} was not written", table.display());
     let text = writer.into_inner()?;
     let write = files::write_whole(&table, |file| std::io::Write::write_all(file, &text));
     write.with_context(|| format!("cannot write {}", table.display()))?;

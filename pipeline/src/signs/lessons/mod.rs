@@ -6,7 +6,7 @@
 mod take;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs,
     io::{self, Read, Write},
     path::{Path, PathBuf},
@@ -15,6 +15,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 pub use take::{Take, tidy_word};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Pack, vocabulary::key};
 use crate::{files, inference::InferenceError};
@@ -39,6 +40,10 @@ pub enum LessonError {
     CannotLearn,
     #[error("no sign {0:?} has been taught")]
     NotTaught(String),
+    #[error("no sign is spelled exactly {word:?}; the lessons have {taught:?}")]
+    OtherSpellings { word: String, taught: Vec<String> },
+    #[error("only {stored} of {all} takes were stored: {cause}. Importing again will add the rest")]
+    Unfinished { stored: usize, all: usize, cause: Box<Self> },
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
     #[error(transparent)]
@@ -81,6 +86,16 @@ impl Lessons {
         Self { folder }
     }
 
+    /// Whether a file in the folder is a lesson.
+    pub fn is_lesson(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == EXTENSION)
+    }
+
+    /// Whether a file in the folder is the cache.
+    pub fn is_cache(path: &Path) -> bool {
+        path.ends_with(CACHE)
+    }
+
     /// The takes in one file: a stored one, or an export.
     pub fn read(path: &Path) -> Result<Vec<Take>, LessonError> {
         let read = || {
@@ -107,14 +122,20 @@ impl Lessons {
         for path in self.files()? {
             by_length.entry(fs::metadata(&path).map_or(0, |facts| facts.len() as usize)).or_default().push(path);
         }
-        for take in takes {
+        let add = |take| {
             let json = self.json_of(take)?;
             let mut alike = by_length.get(&json.len()).into_iter().flatten();
             if !alike.any(|path| fs::read(path).is_ok_and(|stored| stored == json)) {
                 self.store(&json)?;
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        takes.iter().enumerate().try_for_each(|(stored, take)| {
+            add(take).map_err(|cause| match takes.len() {
+                1 => cause,
+                all => LessonError::Unfinished { stored, all, cause: Box::new(cause) },
+            })
+        })
     }
 
     /// Each file's takes, or what is wrong with it.
@@ -123,17 +144,61 @@ impl Lessons {
     }
 
     /// Gives a word's takes another word, or with `None` forgets them. Returns how many there were.
+    ///
+    /// Case and hyphens may differ from the lessons', as long as only one taught word can be meant.
     pub fn rename(&self, word: &str, to: Option<&str>) -> Result<usize, LessonError> {
-        let (to, mut count) = (to.map(tidy_word).transpose()?, 0);
+        let to = to.map(tidy_word).transpose()?;
+        match self.change_word(word, to.as_deref()) {
+            Err(LessonError::OtherSpellings { taught, .. }) if taught.len() == 1 => {
+                self.change_word(&taught[0], to.as_deref())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Deletes the takes of the word that is spelled exactly so. Returns how many there were.
+    pub fn forget(&self, word: &str) -> Result<usize, LessonError> {
+        self.change_word(word, None)
+    }
+
+    /// Deletes one take.
+    pub fn discard(&self, take: &Take) -> Result<(), LessonError> {
+        self.change(|other| other == take, None)?;
+        self.remove_traces()
+    }
+
+    fn change_word(&self, word: &str, to: Option<&str>) -> Result<usize, LessonError> {
+        let (word, mut alike) = (tidy_word(word)?, BTreeSet::new());
+        let is_own = |take: &Take| {
+            if key(&take.word) == key(&word) {
+                alike.insert(take.word.clone());
+            }
+            take.word.nfc().eq(word.nfc())
+        };
+        let mut count = self.change(is_own, to)?;
+        if to.is_none() {
+            count += self.remove_damaged(&word)?;
+        }
+        self.remove_traces()?;
+        match count {
+            0 if alike.is_empty() => Err(LessonError::NotTaught(word)),
+            0 => Err(LessonError::OtherSpellings { word, taught: alike.into_iter().collect() }),
+            _ => Ok(count),
+        }
+    }
+
+    /// Gives some takes another word, or with `None` deletes them. Returns how many there were.
+    fn change(&self, mut is_own: impl FnMut(&Take) -> bool, to: Option<&str>) -> Result<usize, LessonError> {
+        let mut count = 0;
         for path in self.files()? {
             let takes = Self::read(&path).unwrap_or_default();
-            let (own, mut kept): (Vec<_>, Vec<_>) = takes.into_iter().partition(|take| key(&take.word) == key(word));
+            let (own, mut kept): (Vec<_>, Vec<_>) = takes.into_iter().partition(&mut is_own);
             if own.is_empty() {
                 continue;
             }
             count += own.len();
             for mut take in own {
-                let Some(to) = &to else { break };
+                let Some(to) = to else { break };
                 to.clone_into(&mut take.word);
                 kept.push(take);
             }
@@ -143,13 +208,35 @@ impl Lessons {
                 fs::remove_file(&path).map_err(about(&path))?;
             }
         }
-        if to.is_none() && count > 0 {
-            // What was forgotten must not linger there.
-            let mut cache = self.cache().unwrap_or_default();
-            cache.files.retain(|name, _| self.folder.join(name).exists());
-            self.save_cache(&cache).or_else(|_| fs::remove_file(self.folder.join(CACHE))).ok();
+        Ok(count)
+    }
+
+    /// A damaged lesson still holds its signer's landmarks. Removes those that name this word and no other.
+    fn remove_damaged(&self, word: &str) -> Result<usize, LessonError> {
+        let is_own = |path: &PathBuf| {
+            let json = fs::read(path).unwrap_or_default();
+            let (text, field) = (String::from_utf8_lossy(&json), format!("\"word\":{}", serde_json::json!(word)));
+            text.contains(&field)
+                && text.matches("\"word\":").count() == 1
+                && matches!(Self::read(path), Err(LessonError::File { cause, .. }) if cause.kind() == io::ErrorKind::InvalidData)
+        };
+        let damaged: Vec<_> = self.files()?.into_iter().filter(is_own).collect();
+        damaged.iter().try_for_each(|path| fs::remove_file(path).map_err(about(path)))?;
+        Ok(damaged.len())
+    }
+
+    /// What was deleted must not linger in the cache, or in the draft of a run that was killed.
+    fn remove_traces(&self) -> Result<(), LessonError> {
+        for draft in self.entries()?.iter().filter(|path| files::is_draft(path)) {
+            files::remove_unless_locked(draft).map_err(about(draft))?;
         }
-        if count == 0 { Err(LessonError::NotTaught(word.to_owned())) } else { Ok(count) }
+        let path = self.folder.join(CACHE);
+        if !path.exists() {
+            return Ok(());
+        }
+        let mut cache = self.cache().unwrap_or_default();
+        cache.files.retain(|name, _| self.folder.join(name).exists());
+        self.save_cache(&cache).or_else(|_| fs::remove_file(&path)).map_err(about(&path))
     }
 
     /// Teaches a pack every lesson, calling `embed` for those that it has not seen. Returns what had to be skipped.
@@ -199,7 +286,7 @@ impl Lessons {
     }
 
     fn save_cache(&self, cache: &Cache) -> io::Result<()> {
-        files::write_whole(&self.folder.join(CACHE), |file| Ok(serde_json::to_writer(file, cache)?))
+        files::write_private(&self.folder.join(CACHE), |file| Ok(serde_json::to_writer(file, cache)?))
     }
 
     fn json_of(&self, take: &Take) -> Result<Vec<u8>, LessonError> {
@@ -210,19 +297,21 @@ impl Lessons {
     /// Writes a file that is named for its content, and returns its path.
     fn store(&self, json: &[u8]) -> Result<PathBuf, LessonError> {
         let path = self.folder.join(&files::content_hash([json])[..NAME_LENGTH]).with_extension(EXTENSION);
-        let write = || files::write_whole(&path, |file| file.write_all(json));
-        fs::create_dir_all(&self.folder).and_then(|()| write()).map_err(about(&self.folder))?;
+        files::write_private(&path, |file| file.write_all(json)).map_err(about(&self.folder))?;
         Ok(path)
     }
 
     fn files(&self) -> Result<Vec<PathBuf>, LessonError> {
-        let entries = match fs::read_dir(&self.folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(about(&self.folder))?,
-        };
-        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        let mut paths = self.entries()?;
+        paths.retain(|path| Self::is_lesson(path));
         paths.sort();
         Ok(paths)
+    }
+
+    fn entries(&self) -> Result<Vec<PathBuf>, LessonError> {
+        match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            entries => Ok(entries.map_err(about(&self.folder))?.flatten().map(|entry| entry.path()).collect()),
+        }
     }
 }
