@@ -1,24 +1,34 @@
 //! Fingerspelling, joined from one signer's single letters.
 
 use glam::Vec3;
-use polysign_pipeline::landmarks::Landmarks;
+use polysign_pipeline::landmarks::{HAND_POINTS, Landmarks};
+use serde_json::json;
 use tempfile::tempdir;
 
 use crate::support::{Run, corpus, demo_between, landmarks_of, polysign, retimed, signs, words, write_pose};
 
-/// The demo's signer spells at three letters a second with that signer's hand shapes. A doubled letter slides.
-fn spelled(word: &str, side: usize) -> Option<Vec<Landmarks>> {
-    let (folder, rest) = (corpus()?.join("letters/moving"), demo_between(0.0, 0.1).remove(0));
-    let body = rest.body.as_ref()?;
+type Hand = [Vec3; HAND_POINTS];
+
+/// That signer's hand in the middle of a letter, from its wrist and in shoulder widths.
+fn shape_of(letter: char) -> Option<Hand> {
+    let frames = landmarks_of(corpus()?.join(format!("letters/moving/{letter}.pose")));
+    let hand = frames[frames.len() / 2].hands.into_iter().flatten().min_by(|a, b| a[0].y.total_cmp(&b[0].y))?;
+    Some(hand.map(|point| (point - hand[0]) / hand[0].distance(hand[9]) * 0.26))
+}
+
+fn shapes_of(word: &str) -> Option<Vec<Hand>> {
+    word.chars().map(shape_of).collect()
+}
+
+/// The demo's signer spells with these shapes, at three letters a second. A doubled letter slides.
+fn spelled(letters: &[Hand], side: usize) -> Vec<Landmarks> {
+    let rest = demo_between(0.0, 0.1).remove(0);
+    let body = rest.body.as_ref().unwrap();
     let (neck, width) = (body.points[11].midpoint(body.points[12]), body.shoulder_width());
     let (mirror, mut shapes, mut outward) = (Vec3::new(if side == 1 { 1.0 } else { -1.0 }, 1.0, 1.0), Vec::new(), 0.0);
-    for (index, letter) in word.char_indices() {
-        let frames = landmarks_of(folder.join(format!("{letter}.pose")));
-        let hand = frames[frames.len() / 2].hands.into_iter().flatten().min_by(|a, b| a[0].y.total_cmp(&b[0].y))?;
-        outward += if word[..index].ends_with(letter) { 0.14 } else { 0.0 };
-        let place =
-            |point: Vec3| (point - hand[0]) / hand[0].distance(hand[9]) * 0.26 + Vec3::new(-0.5 - outward, 0.15, 0.0);
-        shapes.push(hand.map(|point| neck + place(point) * mirror * width));
+    for (index, hand) in letters.iter().enumerate() {
+        outward += if letters[..index].last() == Some(hand) { 0.14 } else { 0.0 };
+        shapes.push(hand.map(|point| neck + (point + Vec3::new(-0.5 - outward, 0.15, 0.0)) * mirror * width));
     }
     let frames = (0..8 * shapes.len() + 4).map(|frame| {
         let (index, phase) = ((frame / 8).min(shapes.len() - 1), (frame % 8) as f32);
@@ -26,15 +36,15 @@ fn spelled(word: &str, side: usize) -> Option<Vec<Landmarks>> {
         hands[side] = Some(std::array::from_fn(|joint| from[joint].lerp(to[joint], ((phase - 4.0) / 4.0).max(0.0))));
         Landmarks { hands, ..rest.clone() }
     });
-    Some(frames.collect())
+    frames.collect()
 }
 
 #[test]
 fn a_name_is_read_among_signs_from_either_hand_and_never_made_a_common_word() {
     let folder = tempdir().unwrap();
     for (word, side, name) in [("bella", 1, "Bella"), ("bella", 0, "Bella"), ("helpo", 1, "Helpo")] {
-        let Some(letters) = spelled(word, side) else { return };
-        let frames = [demo_between(6.0, 8.9), letters, demo_between(4.6, 6.2)].concat();
+        let Some(letters) = shapes_of(word) else { return };
+        let frames = [demo_between(6.0, 8.9), spelled(&letters, side), demo_between(4.6, 6.2)].concat();
         let file = write_pose(folder.path().join(format!("{word}{side}.pose")), retimed(frames, 24));
         let result = &polysign("translate").arg(&file).json()[0];
         assert_eq!(words(result), ["man", "need", name]);
@@ -45,6 +55,24 @@ fn a_name_is_read_among_signs_from_either_hand_and_never_made_a_common_word() {
             result["captions"][0]["text"]
         );
     }
+}
+
+#[test]
+fn a_letter_halfway_between_two_makes_a_guess_that_marks_it_and_enters_no_sentence() {
+    let (Some(mut letters), Some(b), Some(w)) = (shapes_of("alban"), shape_of('b'), shape_of('w')) else {
+        return;
+    };
+    let folder = tempdir().unwrap();
+    let files = (0..=12_u8).map(|step| {
+        letters[2] = std::array::from_fn(|joint| b[joint].lerp(w[joint], f32::from(step) / 12.0));
+        write_pose(folder.path().join(format!("{step}.pose")), retimed(spelled(&letters, 1), 24))
+    });
+    let results = polysign("translate").args(files).json();
+    assert_eq!([words(&results[0]), words(&results[12])], [["Alban"], ["Alwan"]]);
+    let unsure = results.iter().find(|result| words(result) == ["…"]).unwrap();
+    let (sign, text) = (signs(unsure)[0], unsure["captions"][0]["text"].as_str().unwrap());
+    assert!(sign["guess"].as_str().unwrap().starts_with("Al") && !text.contains("Al"), "{unsure}");
+    assert_eq!(sign["unsure_letters"], json!([2]));
 }
 
 #[test]

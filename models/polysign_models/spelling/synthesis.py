@@ -1,6 +1,7 @@
-"""Joins still hands into a spelled word, in 3D. No corpus here holds real ones."""
+"""Stitches single letters into a spelled word, in 3D. No corpus here holds real words with their letters."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -8,11 +9,12 @@ from numpy.random import Generator
 from torch import Tensor
 
 from polysign_models.data.augment import turned
-from polysign_models.spelling.letters import CHARACTERS, Alphabet
+from polysign_models.skeleton import RATES
+from polysign_models.spelling.letters import DRAWN, Alphabet, frames_of
 
-# The classes before the characters: no spelling, and the way from one letter to the next.
-NOTHING, BETWEEN = 0, 1
-FIRST_CHARACTER = 2
+# What a hand is doing: not spelling, passing from one letter to the next, holding a character, or drawing J or Z.
+NOTHING, BETWEEN, STILL, FIRST_DRAWN = range(4)
+STATES = FIRST_DRAWN + len(DRAWN)
 
 
 @dataclass
@@ -20,11 +22,17 @@ class Spelled:
     # [frames, joint, 3], from where the wrist starts.
     hands: Tensor
     # [frames]
-    classes: Tensor
+    states: Tensor
 
 
-def held(character: str, alphabet: Alphabet, random: Generator) -> Tensor:
-    """The poses that a letter passes through: [poses, joint, 3]."""
+def there_and_back(film: Tensor, frames: int, random: Generator) -> Tensor:
+    """So many frames of a film that plays forward and backward in turn, from anywhere."""
+    loop = torch.cat([film, film.flip(0)])
+    return loop[(torch.arange(frames) + int(random.integers(len(loop)))) % len(loop)]
+
+
+def held(character: str, alphabet: Alphabet, seconds: float, random: Generator) -> Tensor:
+    """The poses that a letter passes through in about that time: [poses, joint, 3]."""
 
     def still(name: str) -> Tensor:
         return alphabet[name][random.integers(len(alphabet[name]))]
@@ -34,8 +42,7 @@ def held(character: str, alphabet: Alphabet, random: Generator) -> Tensor:
 
     example, size = still(character), random.uniform(0.08, 0.32)
     if example.ndim == 3:
-        count = len(example) if character == "j" else min(len(example), int(random.integers(2, 9)))
-        return example[random.integers(len(example) - count + 1) :][:count]
+        return example if character in DRAWN else there_and_back(example, 2 + int(seconds * RATES["hand"]), random)
     if character == "j":
         # The little finger dips and draws a hook, as the forearm turns the palm inward.
         turn = torch.tensor([0, 0.1, 0.7, 1])[:, None] * torch.tensor([0, -random.uniform(1, 3), 0])
@@ -64,18 +71,21 @@ def spell(word: str, alphabets: list[Alphabet], rate: float, random: Generator, 
     """
     times, poses, holds = list[float](), list[Tensor](), []
     now, place, moving_share = 0.0, torch.zeros(3), random.uniform(0.15, 0.55)
+    before = torch.empty(0)
     for index, character in enumerate(word):
-        shape = held(character, next(each for each in alphabets if character in each), random)
-        length = random.uniform(0.8, 1.25) / rate * (random.uniform(1, 2.5) if character in "jz" else 1)
+        length = random.uniform(0.8, 1.25) / rate
+        if character in DRAWN:
+            length = float(np.clip(length * random.uniform(1, 2.5), 0.45, 1.6))
+        shape = held(character, next(each for each in alphabets if character in each), length, random)
         if index:
             passing = max(min(moving_share / rate, 0.3), 0.04)
-            if character == word[index - 1] and character not in "jz":
+            if character == word[index - 1] and character not in DRAWN:
                 passing, style = max(passing, 0.11), random.choice(["slide", "bounce", "loosen"], p=[0.5, 0.25, 0.25])
-                shape = (poses[-1] - place).expand(2, -1, -1)
+                shape = before.flip(0)
                 if style == "slide":
                     place = place + torch.tensor([-random.uniform(0.06, 0.22), 0, 0])
                 else:
-                    open_hand = next(each["c"][0] for each in alphabets if "c" in each) + place
+                    open_hand = next(frames_of(each["c"][:1])[0] for each in alphabets if "c" in each) + place
                     bounced = poses[-1] + torch.tensor([0, random.choice([-1, 1]) * random.uniform(0.05, 0.12), 0])
                     times.append(now + passing / 2)
                     poses.append(
@@ -87,14 +97,18 @@ def spell(word: str, alphabets: list[Alphabet], rate: float, random: Generator, 
         times += np.linspace(now, now + length, len(shape)).tolist()
         poses += list(shape + place)
         holds.append((now, now + length))
-        now += length
+        now, before = now + length, shape
 
     seconds = np.arange(random.uniform(0, 1 / fps), now, 1 / fps)
     position = torch.tensor(np.interp(seconds, times, np.arange(len(times)))).float()
     keys, weight = torch.stack(poses), position.frac()
     weight = weight.lerp(weight**2 * (3 - 2 * weight), random.uniform())
     hands = keys[position.floor().long()].lerp(keys[position.ceil().long()], weight[:, None, None])
-    classes = np.full(len(seconds), BETWEEN)
+    states = np.full(len(seconds), BETWEEN)
     for character, (start, end) in zip(word, holds, strict=True):
-        classes[(seconds >= start - 0.015) & (seconds <= end + 0.015)] = FIRST_CHARACTER + CHARACTERS.index(character)
-    return Spelled(hands, torch.tensor(classes))
+        state = FIRST_DRAWN + DRAWN.index(character) if character in DRAWN else STILL
+        states[(seconds >= start - 0.015) & (seconds <= end + 0.015)] = state
+    # However quick the change, some frame must part two letters, or they would be read as one.
+    for (_, end), (start, _) in pairwise(holds):
+        states[np.abs(seconds - (end + start) / 2) < 0.65 / fps] = BETWEEN
+    return Spelled(hands, torch.tensor(states))

@@ -1,148 +1,97 @@
-"""Trains and exports the speller: `python -m polysign_models.spelling.train`.
-
-Synthetic words are set into runs of real signs, from which it learns what is not spelling.
-"""
+"""Trains the shipped speller further, calibrates it and exports it: `python -m polysign_models.spelling.train`."""
 
 import numpy as np
 import torch
-from numpy.random import Generator
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from polysign_models import skeleton as layout
-from polysign_models.data import augment, tables
-from polysign_models.data.corpus import training_rows
-from polysign_models.data.stitch import SECONDS, Stitcher
-from polysign_models.extractors.bundle import ticks
-from polysign_models.extractors.hand import HandShape
-from polysign_models.onnx_files import Given, write_onnx
-from polysign_models.paths import MODELS
-from polysign_models.spelling import letters
-from polysign_models.spelling.letters import CHARACTERS, Alphabet
-from polysign_models.spelling.model import REACH, Speller
-from polysign_models.spelling.synthesis import FIRST_CHARACTER, NOTHING, Spelled, spell
+from polysign_models.data import lexicon
+from polysign_models.data.corpus import Corpus
+from polysign_models.extractors.bundle import Extractors
+from polysign_models.extractors.fit import some
+from polysign_models.onnx_files import write_onnx
+from polysign_models.spelling import scores, shapes
+from polysign_models.spelling.examples import UNLABELLED, Examples, examples
+from polysign_models.spelling.letters import CHARACTERS
+from polysign_models.spelling.model import FILE, INPUTS, OUTPUTS, REACH, Speller, Timing
+from polysign_models.spelling.prior import prior
+from polysign_models.spelling.synthesis import NOTHING
 from polysign_models.training.config import Run
 from polysign_models.training.learner import Learner
-from polysign_models.training.trainer import Materials
 
-RUNS, WORDS = 48, 6000
-RATE = layout.RATES["hand"]
-UNLABELLED = -100
-
-
-def tremor(films: Alphabet, frames: int, random: Generator) -> Tensor:
-    """How a real hand, and a tracker's view of it, wavers while it holds a letter: [frames, joint, 3]."""
-    own = films[random.choice(sorted(set(films) - {"j"}))]
-    film = own[random.integers(len(own))]
-    there_and_back = torch.cat([film, film.flip(0)]) - film.median(0).values
-    return there_and_back[(torch.arange(frames) + int(random.integers(99))) % len(there_and_back)]
+# Batches of examples to train on, and to fit the decision on.
+BATCHES, CALIBRATION_BATCHES = 220, 30
+# Hands a step.
+BATCH = 48
+# So many ticks without spelling end a word.
+PAUSE = 5
+# The share of signing that is taken to be spelling that nobody marked.
+UNMARKED = 0.02
+# A word of this confidence is shown, and any other is a guess. Chosen by `scores calibration`.
+THRESHOLD = 0.75
 
 
-def in_another_style(alphabet: Alphabet, word: str, random: Generator) -> Alphabet:
-    """One still of each character that a word needs, as someone else might make it."""
-
-    def still(name: str) -> Tensor:
-        return alphabet[name][random.integers(len(alphabet[name]))]
-
-    def styled(name: str) -> Tensor:
-        # A finger that points at the camera looks bent, and some people hardly spread two fingers.
-        hand = still(str(random.choice([own for own in "zzdx" if own in alphabet])) if name == "z" else name)
-        if name in "vk" and "u" in alphabet:
-            hand = hand.lerp(still("u"), max(random.uniform(-0.5, 0.45), 0))
-        return augment.turned(hand, torch.tensor([0, random.normal(0, 0.55 if name == "x" else 0.2), 0]).float())
-
-    return {name: [styled(name)] for name in sorted({*word, "c", "i", "1"} & set(alphabet))}
-
-
-def random_word(people: list[Alphabet], others: Alphabet, films: Alphabet, random: Generator) -> Spelled:
-    choices = list(CHARACTERS[26:] if random.random() < 0.2 else CHARACTERS[:26] + "aeijmnorstuz")
-    word, length = "", random.choice([1, 1, 2, 3, 4, 4, 5, 5, 6, 7, 8, 10])
-    while len(word) < length:
-        word += str(random.choice(choices)) * (2 if random.random() < 0.1 else 1)
-    alphabets = [people[index] for index in random.permutation(len(people))]
-    if random.random() < 0.3:
-        alphabets.insert(0, others)
-    alphabets = [in_another_style(alphabet, word, random) for alphabet in alphabets]
-    is_filmed = random.random() < 0.25
-    rate = float(np.exp(random.uniform(np.log(1.3), np.log(5.5))))
-    spelled = spell(word, [films] * is_filmed + alphabets, rate, random, RATE)
-    if not is_filmed:
-        spelled.hands += max(random.uniform(-0.4, 0.8), 0) * tremor(films, len(spelled.hands), random)
-    return spelled
-
-
-def set_into(body: Tensor, word: Spelled, random: Generator) -> Tensor:
-    """Overwrites part of a run, [ticks, BODY, 3], and returns the right hand's classes."""
-    total = len(body)
-    first = int(random.integers(-4, max(total - len(word.hands) + 8, 1)))
-    index = torch.arange(total) - first
-    outside = torch.maximum(-index, index - len(word.hands) + 1).clamp(min=0)
-    index = index.clamp(0, len(word.hands) - 1)
-
-    wrist = torch.tensor([random.uniform(-1, -0.1), random.uniform(-0.35, 0.55), 0]).float()
-    spelling = body[:1].repeat(total, 1, 1)
-    hands = layout.hands_of(spelling)
-    hands[:, 1] = word.hands[index] * torch.tensor([random.uniform(0.85, 1.25), 1, 1]).float() + wrist
-    # The other hand hangs or lies still, mostly out of the picture.
-    idle = torch.tensor([random.uniform(0, 0.6), random.uniform(0.9, 1.6), 0]).float()
-    hands[:, 0] += idle - hands[0, 0, 0] if random.random() < 0.4 else torch.nan
-    fade = int(random.integers(2, 5))
-    if random.random() < 0.4:
-        # The hand rises from rest already in its first shape, and falls in its last.
-        layout.hands_of(body)[:] = torch.nan
-        fade = int(random.integers(3, 12))
-        hands[:, 1, :, 1] += 2 * outside[:, None] / fade
-    weight = (1 - outside / fade).clamp(min=0)[:, None, None]
-    blend = body.lerp(spelling, weight)
-    body.copy_(torch.where(blend.isnan(), torch.where(weight > 0.5, spelling, body), blend))
-    return torch.where(outside == 0, word.classes[index], torch.where(outside < 2, UNLABELLED, NOTHING))
-
-
-def train(run: Run) -> None:
-    torch.manual_seed(run.seed)
-    materials, random, model = Materials.load("cpu"), np.random.default_rng(run.seed), Speller(run.dropout)
-    corpus, takes = materials.corpus, materials.corpus.takes
-    people = [alphabet for person, alphabet in letters.stills().items() if person not in letters.HELD_OUT]
-    others, films = letters.from_signs(corpus, people), letters.films(corpus)
-    words = [random_word(people, others, films, random) for _ in range(WORDS)]
-    characters = tables.clips().loc[tables.clips()["sign"].map(letters.is_character), "recording"]
-    usable = training_rows(takes) & ~takes["recording"].isin(characters).to_numpy()
-    stitcher = Stitcher(corpus, materials.lexicon.signs_of(takes["recording"]).argmax(1).numpy(), usable)
-    seconds = ticks("hand", SECONDS, torch.device("cpu")).expand(RUNS, -1)
-
+def train_timing(model: Timing, data: Examples, run: Run) -> None:
     def draw_loss() -> Tensor:
-        with torch.no_grad():
-            body = stitcher.play(stitcher.plan(RUNS, 0, 0, 1), seconds, layout.BODY)
-            classes = torch.full(seconds.shape, NOTHING)
-            for row in range(RUNS * 2 // 3):
-                classes[row] = set_into(body[row], words[random.integers(WORDS)], random)
-            body = augment.vary_body(body, seconds, stitcher.chance, 1)
-            features = materials.extractors.hand(body[:, :, None]).features
-            classes[~features[:, :, 1].any(-1)] = UNLABELLED
-            # The hand that does not lead never spells, and a few of those are enough to learn it from.
-            features = torch.cat([features[:, :, 1], features[-RUNS // 2 :: 3, :, 0]])
-            classes = functional.pad(classes, (0, 0, 0, len(features) - RUNS), value=NOTHING)
+        # The app asks about the newest ticks too, so a window may end anywhere.
+        rows, length = some(torch.arange(len(data.cues)), BATCH), int(some(torch.tensor([14, 24, 32, 48, 64]), 1))
+        first = int(torch.randint(data.cues.shape[1] - length + 1, ()))
+        cues, states = (part[rows, first : first + length].flatten(0, 1) for part in (data.cues, data.states))
         with torch.autocast("cpu", torch.bfloat16):
-            chances, shapes = (part.flatten(0, 1) for part in model.read(features))
-        classes, smoothing = classes.flatten(), run.label_smoothing
-        is_letter = classes >= FIRST_CHARACTER
-        by_shape = functional.cross_entropy(
-            shapes[is_letter], classes[is_letter] - FIRST_CHARACTER, label_smoothing=smoothing
-        )
-        return functional.nll_loss(chances, classes) + by_shape
+            log_probs = model(cues.unflatten(0, (BATCH, -1))).flatten(0, 1).log_softmax(-1)
+        nothing = (UNMARKED + (1 - UNMARKED) * log_probs[:, NOTHING].exp()).log()
+        losses = functional.nll_loss(log_probs, states, reduction="none")
+        return torch.where(states == NOTHING, -nothing, losses).mean()
 
-    Learner(model, run, draw_loss).fit()
+    Learner(model.train().requires_grad_(), run, draw_loss).fit()
+
+
+@torch.no_grad()
+def stretches(model: Timing, data: Examples) -> tuple[Tensor, Tensor]:
+    """What the app knows of each stretch of ticks that look like spelling, [stretches, 2], and whether it is."""
+    spelling = 1 - model(data.cues.float()).softmax(-1)[..., NOTHING]
+    found, are_spelled = [], []
+    for log_odds, states in zip(spelling.logit(1e-3).numpy(), data.states.numpy(), strict=True):
+        likely = np.flatnonzero(log_odds > 0)
+        for own in filter(len, np.split(likely, np.flatnonzero(np.diff(likely) > PAUSE) + 1)):
+            within = slice(own[0], own[-1] + 1)
+            found.append([log_odds[within].mean(), 1 / len(log_odds[within])])
+            are_spelled.append((~np.isin(states[within], [NOTHING, UNLABELLED])).mean() > 0.5)
+    return torch.tensor(found).float(), torch.tensor(np.array(are_spelled)).float()
+
+
+def fit_decision(found: Tensor, are_spelled: Tensor) -> dict[str, float]:
+    """A logistic regression. Half of the examples hold a word, and real signing far fewer, so words count less."""
+    weights = torch.zeros(3, requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        logits = found @ weights[:2] + weights[2]
+        mean = functional.binary_cross_entropy_with_logits(logits, are_spelled, pos_weight=torch.tensor(0.25))
+        mean.backward()
+        return mean
+
+    optimiser.step(loss)
+    return dict(zip(("log_odds", "brevity", "bias"), weights.tolist(), strict=True))
+
+
+def export(model: Speller, decision: dict[str, float]) -> None:
+    words = set(lexicon.pronunciations()) - {name for names in scores.names().values() for name in names}
+    facts = {"characters": CHARACTERS, "reach": REACH, "threshold": THRESHOLD, "prior": prior(words)}
+    write_onnx(model, INPUTS, OUTPUTS, FILE, {"spelling": facts | {"decision": decision | {"pause": PAUSE}}})
 
 
 def main() -> None:
-    run, model = Run.named("spelling"), Speller()
-    if not run.weights.exists():
-        train(run)
-    model.load_state_dict(load_file(run.weights))
-    features = Given("features", torch.zeros(20, 2, HandShape.width), ("ticks",))
-    facts = {"characters": CHARACTERS, "reach": REACH}
-    write_onnx(model, [features], ["classes"], MODELS / "extractors" / "letters.onnx", {"spelling": facts})
+    run, corpus, extractor, model = Run.named("spelling"), Corpus.load(), Extractors.trained().hand, Speller.shipped()
+    torch.manual_seed(run.seed)
+    shapes.train(model.shapes, extractor, corpus)
+    print(f"temperature {shapes.calibrate(model.shapes, extractor):.2f}", flush=True)
+    train_timing(model.timing, examples(model, extractor, corpus, "train", BATCHES, run.seed), run)
+    model.timing.load_state_dict(load_file(run.weights))
+    kept_out = examples(model, extractor, corpus, "calibration", CALIBRATION_BATCHES, run.seed)
+    export(model, fit_decision(*stretches(model.timing.eval(), kept_out)))
 
 
 if __name__ == "__main__":
