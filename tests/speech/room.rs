@@ -1,7 +1,8 @@
 //! A `PulseAudio` server of the test's own, with a microphone and a loudspeaker that run in real time.
 
 use std::{
-    path::Path,
+    fs,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -11,13 +12,14 @@ use tempfile::TempDir;
 
 use crate::support::{Run, ffmpeg};
 
-/// Set for the copy of a test that runs inside a room, to that room's server.
+/// Set for the copy of a test that runs inside a room, to that room's folder.
 const INSIDE: &str = "POLYSIGN_TEST_ROOM";
 /// Both are null sinks. The microphone is the first one's monitor.
 const SINKS: [&str; 2] = ["microphone", "loudspeaker"];
 
 pub struct Room {
-    address: String,
+    /// Holds the server's socket, and the cookie that clients show it.
+    home: PathBuf,
     folder: TempDir,
     /// Only the process that started it stops it.
     server: Option<Child>,
@@ -27,6 +29,8 @@ impl Room {
     pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().join("socket");
+        // Even an anonymous client needs one of the right length.
+        fs::write(folder.path().join("cookie"), [0; 256]).unwrap();
         let mut command = Command::new("pulseaudio");
         command.args(["-n", "--daemonize=no", "--exit-idle-time=120", "--use-pid-file=no", "--disable-shm=yes"]);
         for name in SINKS {
@@ -37,7 +41,7 @@ impl Room {
         command.arg(format!("--load=module-native-protocol-unix auth-anonymous=1 socket={}", socket.display()));
         command.envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, folder.path())));
         let server = command.stderr(Stdio::null()).spawn().expect("pulseaudio is installed");
-        let room = Self { address: format!("unix:{}", socket.display()), folder, server: Some(server) };
+        let room = Self { home: folder.path().to_owned(), folder, server: Some(server) };
         wait_until("the sound server listens", || socket.exists());
         room.tool("pactl").args(["set-default-sink", "loudspeaker"]).succeeds();
         room.tool("pactl").args(["set-default-source", "microphone.monitor"]).succeeds();
@@ -47,12 +51,12 @@ impl Room {
     /// For a test that opens sound devices in its own process. They are chosen by the environment, which all tests
     /// share, so this runs the one test again in a child. There it returns the room, and here `None` once that passed.
     pub fn around_this_test() -> Option<Self> {
-        if let Ok(address) = std::env::var(INSIDE) {
-            return Some(Self { address, folder: tempfile::tempdir().unwrap(), server: None });
+        if let Some(home) = std::env::var_os(INSIDE) {
+            return Some(Self { home: home.into(), folder: tempfile::tempdir().unwrap(), server: None });
         }
         let (room, mut command) = (Self::start(), Command::new(std::env::current_exe().unwrap()));
         command.args(["--exact", thread::current().name().unwrap(), "--include-ignored", "--nocapture"]);
-        let output = room.enter(&mut command).env(INSIDE, &room.address).output().unwrap();
+        let output = room.enter(&mut command).env(INSIDE, &room.home).output().unwrap();
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
         assert!(output.status.success() && stdout.contains(" 1 passed"), "{stdout}{stderr}");
         print!("{stdout}");
@@ -61,7 +65,8 @@ impl Room {
 
     /// Makes the room's devices a program's only ones.
     pub fn enter<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env("PULSE_SERVER", &self.address)
+        let server = format!("unix:{}", self.home.join("socket").display());
+        command.env("PULSE_SERVER", server).env("PULSE_COOKIE", self.home.join("cookie"))
     }
 
     /// Plays a file's sound into the microphone, and returns when it has ended.

@@ -101,26 +101,32 @@ def print_unwanted(name: str, paths: list[Path], options: list[str]) -> None:
     print(f"{name}: of {len(paths)}, {worded} got words, {declined} not understood, {texts.count(set())} nothing")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baseline", default="base", help="faster-whisper's model: a name, or a converted folder")
-    parser.add_argument("--beams", type=int, nargs="*", default=[5, 1], help="faster-whisper's; none skips it")
-    parser.add_argument("--speech-model", help="a Whisper's folder, for polysign")
-    arguments, clips = parser.parse_args(), read_clips()
-    options = ["--device", "cpu", *(["--speech-model", arguments.speech_model] if arguments.speech_model else [])]
-    spoken = [clip for clip in clips if clip.language in NORMALISERS]
-    print(f"{len(spoken)} clips, on {len(os.sched_getaffinity(0))} cores")
-
-    lines = timed("polysign", [BINARY, "listen", *(clip.path for clip in spoken), "--format", "json", *options])
-    results = [json.loads(line)["captions"] for line in lines]
-    print_errors(spoken, [" ".join(it["text"] for it in own).replace(NOT_UNDERSTOOD, "") for own in results])
-    print_unsure(spoken, results)
+def print_refusals(clips: list[Clip], options: list[str]) -> None:
     for name, language in (("noises", "none"), ("Hindi", "hi")):
         for part, is_held_out in (("tuning", False), ("held out", True)):
             paths = [clip.path for clip in clips if (clip.language, clip.is_held_out) == (language, is_held_out)]
             print_unwanted(f"{name}, {part}", paths, options)
     with tempfile.TemporaryDirectory() as folder:
         print_unwanted("ten minutes of room tone", [room_tone(clips, Path(folder))], options)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--baseline", default="base", help="faster-whisper's model: a name, or a converted folder")
+    parser.add_argument("--beams", type=int, nargs="*", default=[5, 1], help="faster-whisper's; none skips it")
+    parser.add_argument("--speech-model", help="a Whisper's folder, for polysign")
+    parser.add_argument("--every", type=int, default=1, help="compare on one clip in this many, and do nothing else")
+    arguments, clips = parser.parse_args(), read_clips()
+    options = ["--device", "cpu", *(["--speech-model", arguments.speech_model] if arguments.speech_model else [])]
+    spoken = [clip for clip in clips if clip.language in NORMALISERS][:: arguments.every]
+    print(f"{len(spoken)} clips, on {len(os.sched_getaffinity(0))} cores")
+
+    lines = timed("polysign", [BINARY, "listen", *(clip.path for clip in spoken), "--format", "json", *options])
+    results = [json.loads(line)["captions"] for line in lines]
+    print_errors(spoken, [" ".join(it["text"] for it in own).replace(NOT_UNDERSTOOD, "") for own in results])
+    if arguments.every == 1:
+        print_unsure(spoken, results)
+        print_refusals(clips, options)
 
     for beams in arguments.beams:
         command = [sys.executable, "-m", "polysign_models.speech.baseline", arguments.baseline, beams]

@@ -33,7 +33,10 @@ pub fn inputs() -> Vec<InputDevice> {
 }
 
 pub(super) fn recordable(host: &Host) -> impl Iterator<Item = Device> {
-    host.devices().into_iter().flatten().filter(|device| RECORDS_OUTPUTS || device.supports_input())
+    // ALSA also lists its plug-ins, and each card in many forms. This form converts formats and can be shared.
+    let is_alsa = host.id().name() == "ALSA";
+    let is_real = move |device: &Device| !is_alsa || device.id().is_ok_and(|id| id.to_string().contains("sysdefault:"));
+    host.devices().into_iter().flatten().filter(is_real).filter(|device| RECORDS_OUTPUTS || device.supports_input())
 }
 
 /// The device's own rate and channels, which every system accepts.
