@@ -58,6 +58,39 @@ fn every_bad_row_is_listed_before_any_work_starts() {
 }
 
 #[test]
+fn a_quotation_mark_that_swallows_rows_is_refused_by_its_line() {
+    let folder = tempdir().unwrap();
+    let list = format!("video,sentence\n{DEMO},\"Hello she said\n{DEMO},Second\n");
+    let errors = prepare(folder.path(), "list.csv", &list).arg("--skip-missing").fails().1;
+    assert_says(&errors, "line 2 opens a quotation mark");
+}
+
+#[test]
+fn whatever_is_left_out_of_an_annotation_file_is_named() {
+    let folder = tempdir().unwrap();
+    fs::copy(DEMO, folder.path().join("talk.pose")).unwrap();
+    let annotation = |id: u8, start: &str, end: &str, text: &str| {
+        format!(
+            r#"<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{id}" TIME_SLOT_REF1="{start}" TIME_SLOT_REF2="{end}">
+            <ANNOTATION_VALUE>{text}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"#
+        )
+    };
+    let first = [annotation(1, "t0", "t1", "Who?"), annotation(2, "t1", "t2", ""), annotation(3, "t8", "t9", "Lost")];
+    let eaf = format!(
+        r#"<ANNOTATION_DOCUMENT><TIME_ORDER><TIME_SLOT TIME_SLOT_ID="t0" TIME_VALUE="0"/>
+        <TIME_SLOT TIME_SLOT_ID="t1" TIME_VALUE="5000"/><TIME_SLOT TIME_SLOT_ID="t2" TIME_VALUE="6000"/></TIME_ORDER>
+        <TIER TIER_ID="Sentences A">{}</TIER><TIER TIER_ID="Sentences B">{}</TIER></ANNOTATION_DOCUMENT>"#,
+        first.concat(),
+        annotation(4, "t1", "t2", "Me."),
+    );
+    let warnings = prepare(folder.path(), "talk.eaf", &eaf).given("").1;
+    for left_out in ["Lost", "at 5.0 s has no text", "\"Sentences B\" is left out"] {
+        assert_says(&warnings, left_out);
+    }
+    assert!(matches!(&table(folder.path())[..], [row] if row[2] == "Who?"));
+}
+
+#[test]
 fn a_long_recording_is_cut_by_its_subtitles_or_annotations() {
     let folder = tempdir().unwrap();
     fs::copy(DEMO, folder.path().join("talk.pose")).unwrap();

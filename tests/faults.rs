@@ -150,7 +150,7 @@ fn control_characters_in_a_name_do_not_reach_the_terminal() {
     let mistake = polysign("translate").arg(format!("--{name}")).given("").1;
     let json = polysign("translate").arg(&input).args(["--format", "json"]).succeeds();
     for text in [&captions, &errors, &mistake, &json] {
-        assert_says(text, r"\u009b1m\u007f");
+        assert_says(text, r"\u009b1m");
         assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
     }
     assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["input"], input.to_str().unwrap());

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Write},
     process::{Command, Stdio},
 };
 
@@ -10,7 +10,10 @@ use polysign_pipeline::source;
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::{DEMO, DEMO_SENTENCE, DEMO_SIGNS, Run, assert_says, book, corpus, ffmpeg, polysign, signs, words};
+use crate::support::{
+    DEMO, DEMO_SENTENCE, DEMO_SIGNS, Run, assert_says, book, corpus, demo_between, ffmpeg, polysign, signs, words,
+    write_pose,
+};
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
@@ -163,6 +166,72 @@ fn out_is_a_folder_for_several_inputs_and_nothing_is_replaced_unasked() {
     assert_eq!(fs::read(out.join("demo.txt")).unwrap(), fs::read(out.join("take.2.txt")).unwrap());
 }
 
+#[test]
+fn the_format_is_the_one_that_out_is_named_for() {
+    let folder = tempdir().unwrap();
+    let input = write_pose(folder.path().join("clip.pose"), demo_between(0.0, 5.0));
+    for (name, options, start) in [
+        ("a.srt", &[][..], "1\n00:00:0"),
+        ("a.en.VTT", &[], "WEBVTT"),
+        ("a.json", &[], "{"),
+        ("a.notes", &[], "Who"),
+        ("b.srt", &["--format", "txt"], "Who"),
+    ] {
+        polysign("translate").arg(&input).args(options).arg("--out").arg(folder.path().join(name)).succeeds();
+        assert!(fs::read_to_string(folder.path().join(name)).unwrap().starts_with(start), "{name}");
+    }
+}
+
+#[test]
+fn not_even_force_replaces_a_file_that_the_run_reads() {
+    let folder = tempdir().unwrap();
+    fs::create_dir(folder.path().join("pack")).unwrap();
+    for (name, options) in [
+        ("words.txt", &["--vocabulary", "./words.txt"][..]),
+        ("pack/vocabulary.json", &["--pack", "pack"]),
+        ("settings.json", &[]),
+    ] {
+        fs::write(folder.path().join(name), "book").unwrap();
+        let mut command = polysign("translate");
+        command.current_dir(&folder).env("POLYSIGN_HOME", folder.path()).args(options);
+        assert_says(&command.args([DEMO, "--force", "--out", name]).fails().1, "it is an input");
+    }
+}
+
+#[test]
+fn a_broken_run_does_not_replace_a_good_result() {
+    let folder = tempdir().unwrap();
+    let video = ffmpeg("-f lavfi", "color=s=64x64:r=5:d=8", "-c:v mjpeg", folder.path().join("cut.mkv"));
+    let bytes = fs::read(&video).unwrap();
+    fs::write(&video, &bytes[..bytes.len() * 2 / 3]).unwrap();
+    for (command, good, partial) in [("translate", "a.vtt", "a.partial-1.vtt"), ("track", "a.pose", "a.partial-1.pose")]
+    {
+        fs::write(folder.path().join(good), "good").unwrap();
+        let errors = polysign(command).current_dir(&folder).args(["cut.mkv", "--force", "--out", good]).fails().1;
+        assert_says(&errors, "breaks off");
+        assert_says(&errors, partial);
+        assert_eq!(fs::read_to_string(folder.path().join(good)).unwrap(), "good");
+        assert!(folder.path().join(partial).metadata().unwrap().len() > 0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_appears_during_the_run_is_kept() {
+    let folder = tempdir().unwrap();
+    let [words, out] = ["words", "a.txt"].map(|name| folder.path().join(name));
+    Command::new("mkfifo").arg(&words).succeeds();
+    let mut command = polysign("translate");
+    let mut child = command.args([DEMO, "--vocabulary"]).arg(&words).arg("--out").arg(&out).spawn().unwrap();
+    // This opens once the run, which has checked its output by then, waits for its vocabulary.
+    let mut pipe = fs::File::create(&words).unwrap();
+    fs::write(&out, "mine").and_then(|()| pipe.write_all(b"book\n")).unwrap();
+    drop(pipe);
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(fs::read_to_string(&out).unwrap(), "mine");
+    assert_says(&fs::read_to_string(folder.path().join("a.new-1.txt")).unwrap(), "book");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_private_file_that_is_replaced_stays_private() {
@@ -204,7 +273,8 @@ fn an_interruption_or_a_closed_pipe_leaves_nothing_half_written() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    polysign("translate").arg(DEMO).stdout(writer).succeeds();
+    let closed = || std::io::pipe().unwrap().1;
+    polysign("translate").arg(DEMO).stdout(closed()).succeeds();
+    assert_says(&polysign("translate").args(["missing.mp4", DEMO]).stdout(closed()).fails().1, "missing.mp4");
+    polysign("doctor").env("PATH", folder.path()).stdout(closed()).fails();
 }

@@ -1,10 +1,6 @@
 //! The `polysign` program.
 
-use std::{
-    env,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::{env, io::Write, process::ExitCode};
 
 use clap::Parser;
 use polysign::{
@@ -38,15 +34,7 @@ fn main() -> ExitCode {
     // With a handler, passing the limit on a file's size is an error like a full disk, and does not kill the program.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
-    let Some(cli) = arguments() else { return ExitCode::from(2) };
-    let status = cli::run(cli).unwrap_or_else(|error| {
-        // A closed pipe is no fault: whoever was reading, such as `head`, has all that it wanted.
-        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-            terminal::fault(error);
-        }
-        ExitCode::SUCCESS
-    });
-    if terminal::has_failed() { ExitCode::FAILURE } else { status }
+    arguments().map_or(ExitCode::from(2), cli::run)
 }
 
 /// clap quotes a mistaken argument as it is, and that may be a file's name with control characters in it.

@@ -27,13 +27,13 @@ pub fn say(message: impl Display) {
 }
 
 /// Reports an error. The program may carry on, but will end with a failing status.
-pub fn fault(error: impl Display) {
+pub(crate) fn fault(error: impl Display) {
     HAS_FAILED.store(true, Ordering::Relaxed);
     say(format_args!("error: {error:#}"));
 }
 
 /// Whether any [`fault`] has been reported.
-pub fn has_failed() -> bool {
+pub(crate) fn has_failed() -> bool {
     HAS_FAILED.load(Ordering::Relaxed)
 }
 

@@ -13,7 +13,7 @@ use polysign_pipeline::{Controls, Error, Pipeline, Transcript, inference::Runtim
 
 use crate::{
     engine::{self, Engine},
-    terminal::{Progress, say},
+    terminal::{Progress, fault},
 };
 
 /// On a CPU each worker holds its own copy of the models. On a GPU this many fill its batches.
@@ -79,9 +79,6 @@ pub(super) fn each_with<Worker, Item: Sync, Outcome: Send>(
 }
 
 /// Calls `on_result` with each input's index and transcript, and returns whether all were read to their ends.
-///
-/// An input that fails is reported and does not stop the others. One that fails part of the way through still
-/// has a transcript.
 pub(super) fn transcribe(
     engine: &Engine,
     controls: &Controls,
@@ -89,23 +86,35 @@ pub(super) fn transcribe(
     style: Style,
     mut on_result: impl FnMut(usize, Transcript) -> Result<()>,
 ) -> Result<bool> {
-    let work = |pipeline: &mut Pipeline, input: &PathBuf, report: &mut dyn FnMut(f32)| match source::open(input) {
-        Ok(source) => {
-            let duration = source.duration();
-            pipeline.transcribe(source, style, |time| report(duration.map_or(0.0, |all| time.div_duration_f32(all))))
-        }
-        Err(error) => (Transcript::default(), Err(error.into())),
+    transcribe_each(engine, controls, inputs, style, |index, transcript, _| on_result(index, transcript))
+}
+
+/// The same, also telling `on_result` whether that input was read to its end.
+///
+/// An input that fails is reported at once, in case its turn never comes, and does not stop the others. One that
+/// fails part of the way through still has a transcript.
+pub(super) fn transcribe_each(
+    engine: &Engine,
+    controls: &Controls,
+    inputs: &[PathBuf],
+    style: Style,
+    mut on_result: impl FnMut(usize, Transcript, bool) -> Result<()>,
+) -> Result<bool> {
+    let work = |pipeline: &mut Pipeline, input: &PathBuf, report: &mut dyn FnMut(f32)| {
+        let (transcript, outcome) = match source::open(input) {
+            Ok(source) => {
+                let duration = source.duration();
+                pipeline
+                    .transcribe(source, style, |time| report(duration.map_or(0.0, |all| time.div_duration_f32(all))))
+            }
+            Err(error) => (Transcript::default(), Err(error.into())),
+        };
+        (transcript, outcome.map_err(|error| fault(naming(input, error))).is_ok())
     };
     let mut all_read = true;
-    each(engine, controls, inputs, work, |index, (transcript, outcome)| {
-        if transcript.frames > 0 {
-            on_result(index, transcript)?;
-        }
-        if let Err(error) = outcome {
-            say(format_args!("error: {}", naming(&inputs[index], error)));
-            all_read = false;
-        }
-        Ok(())
+    each(engine, controls, inputs, work, |index, (transcript, is_whole)| {
+        all_read &= is_whole;
+        if transcript.frames > 0 { on_result(index, transcript, is_whole) } else { Ok(()) }
     })?;
     Ok(all_read)
 }

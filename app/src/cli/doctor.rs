@@ -140,5 +140,7 @@ fn check(name: &str, result: Result<impl Display, impl Display>) -> Result<bool>
 }
 
 fn line(mark: &str, name: &str, text: impl Display) -> Result<()> {
+    // The status is the verdict, so the checks go on even if nobody is reading.
     output::print(&format!("{mark:<6}{name:<9}{text}\n"))
+        .or_else(|error| if output::is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }

@@ -13,10 +13,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use clap::{
-    Args,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
+use clap::Args;
 use polysign_pipeline::{
     Event, Recogniser,
     audio::{SPEECH_RATE, SoundFile},
@@ -26,11 +23,15 @@ use polysign_pipeline::{
     utterance::Utterance,
 };
 
-use super::{batch, destination::Destination};
+use super::{
+    batch,
+    destination::{Destination, DestinationArgs},
+    options::language_among,
+};
 use crate::{
     engine::{self, DeviceChoice},
-    exchange::{Document, Format},
-    terminal::say,
+    exchange::Document,
+    terminal::{fault, say},
 };
 
 /// Each worker has its own copy of the model.
@@ -47,26 +48,14 @@ pub(super) struct ListenArgs {
     /// The captions' language: the one that was spoken, unless given
     #[arg(long, value_parser = language_among(&[Language::En, Language::Hi, Language::De]), ignore_case = true)]
     to: Option<Language>,
-    /// How to write the captions
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
-    /// A file for one input, or a folder for several
-    #[arg(long, value_name = "PATH")]
-    out: Option<PathBuf>,
-    /// Replace files that exist
-    #[arg(long, requires = "out")]
-    force: bool,
+    #[command(flatten)]
+    destination: DestinationArgs,
     /// Use the Whisper in this folder, such as a copy of openai/whisper-small, instead of the downloaded one
     #[arg(long, value_name = "DIR")]
     speech_model: Option<PathBuf>,
     /// Where the networks run
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     device: DeviceChoice,
-}
-
-pub(super) fn language_among(languages: &'static [Language]) -> impl TypedValueParser<Value = Language> {
-    let named = |code: String| languages.iter().copied().find(|language| code.eq_ignore_ascii_case(language.code()));
-    PossibleValuesParser::new(languages.iter().map(|it| it.code())).map(move |code| named(code).unwrap_or_default())
 }
 
 /// What was heard in one input, as far as it could be read.
@@ -78,7 +67,7 @@ struct Heard {
 
 /// An input that fails is reported and does not stop the others. One that breaks off still gets its captions.
 pub(super) fn run(args: &ListenArgs) -> Result<bool> {
-    let destination = Destination::claim(&args.inputs, args.format, args.out.as_deref(), args.force)?;
+    let destination = Destination::claim(&args.destination, &args.inputs, &[args.speech_model.as_ref()])?;
     let runtime = engine::runtime(args.device)?;
     let (model, translator) = (SpeechModel::open(&runtime, args.speech_model.as_deref())?, Translator::new(&runtime));
     // Cores that have no input of their own share the phrases of one.
@@ -90,26 +79,23 @@ pub(super) fn run(args: &ListenArgs) -> Result<bool> {
     };
     let work = |transcriber: &mut _, input: &PathBuf, report: &mut dyn FnMut(f32)| {
         let mut heard = Heard::default();
-        let outcome = heard.listen(transcriber, input, report);
-        (heard, outcome)
+        let is_whole = heard.listen(transcriber, input, report).map_err(fault).is_ok();
+        (heard, is_whole)
     };
     let mut all_read = true;
-    batch::each_with(&runtime, start, &args.inputs, work, |index, (Heard { duration, mut utterances }, outcome)| {
+    batch::each_with(&runtime, start, &args.inputs, work, |index, (Heard { duration, mut utterances }, is_whole)| {
         let input = &args.inputs[index];
-        if outcome.is_ok() && utterances.is_empty() {
+        if is_whole && utterances.is_empty() {
             say(format_args!("no speech was heard in {}", input.display()));
         }
         if let Some(to) = args.to {
             translate(&mut utterances, &translator, to, input)?;
         }
-        if outcome.is_ok() || !duration.is_zero() {
+        if is_whole || !duration.is_zero() {
             let signers = vec![utterances.iter().collect()];
-            destination.write(index, &Document { input, duration, device: runtime.device(), signers })?;
+            destination.write(index, &Document { input, duration, device: runtime.device(), signers }, is_whole)?;
         }
-        if let Err(error) = outcome {
-            say(format_args!("error: {error:#}"));
-            all_read = false;
-        }
+        all_read &= is_whole;
         Ok(())
     })?;
     Ok(all_read)

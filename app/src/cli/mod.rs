@@ -21,8 +21,9 @@ mod window;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::terminal;
 
 /// Live sign language captions, on your own machine.
 ///
@@ -65,8 +66,8 @@ enum Command {
 }
 
 /// Runs a command. One that carries on past a fault reports it, and fails at the end.
-pub fn run(cli: Cli) -> Result<ExitCode> {
-    let all_well = match cli.command {
+pub fn run(cli: Cli) -> ExitCode {
+    let outcome = match cli.command {
         None => window::run(&cli.window).map(|()| true),
         Some(Command::Translate(args)) => translate::run(&args),
         Some(Command::Listen(args)) => listen::run(&args),
@@ -80,6 +81,12 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Eval(args)) => eval::run(&args),
         Some(Command::Bench(args)) => bench::run(&args).map(|()| true),
         Some(Command::Doctor(args)) => doctor::run(&args),
-    }?;
-    Ok(if all_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    };
+    let all_well = outcome.unwrap_or_else(|error| {
+        if !output::is_closed_pipe(&error) {
+            terminal::fault(error);
+        }
+        true
+    });
+    if all_well && !terminal::has_failed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -4,6 +4,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use polysign_pipeline::language::Language;
 
 pub(super) fn language() -> impl TypedValueParser<Value = Language> {
-    let named = |code: String| Language::ALL.into_iter().find(|language| code.eq_ignore_ascii_case(language.code()));
-    PossibleValuesParser::new(Language::ALL.map(Language::code)).map(move |code| named(code).unwrap_or_default())
+    language_among(&Language::ALL)
+}
+
+pub(super) fn language_among(languages: &'static [Language]) -> impl TypedValueParser<Value = Language> {
+    let named = |code: String| languages.iter().copied().find(|language| code.eq_ignore_ascii_case(language.code()));
+    PossibleValuesParser::new(languages.iter().map(|it| it.code())).map(move |code| named(code).unwrap_or_default())
 }

@@ -24,6 +24,11 @@ pub(crate) fn print(text: &str) -> Result<()> {
     Ok(terminal::beside_progress(|| io::stdout().write_all(terminal::printable(text).as_bytes()))?)
 }
 
+/// Whether the reader, such as `head`, has all that it wanted.
+pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// Prints figures as one line of JSON, or as an indented list.
 pub(crate) fn print_report(report: &Value, format: ReportFormat) -> Result<()> {
     fn list(text: &mut String, fields: &Value, depth: usize) -> std::fmt::Result {

@@ -9,7 +9,7 @@ use polysign_pipeline::{
     voice::{Script, Voice},
 };
 
-use super::listen::language_among;
+use super::options::language_among;
 use crate::{
     engine::{self, DeviceChoice},
     exchange::OutputFile,

@@ -13,7 +13,7 @@ use polysign_pipeline::{
 use crate::{
     engine::{self, DeviceChoice, Engine, ModelArgs},
     exchange::OutputFile,
-    terminal::Progress,
+    terminal::{Progress, fault},
 };
 
 #[derive(Debug, Args)]
@@ -60,6 +60,6 @@ pub(super) fn run(args: &TrackArgs) -> Result<()> {
     if engine.runtime.device() != device {
         engine::say_device(&engine.runtime);
     }
-    files[0].write(|file| writer.finish(file))?;
-    Ok(outcome?)
+    let is_whole = outcome.map_err(fault).is_ok();
+    files[0].write_result(is_whole, |file| writer.finish(file))
 }

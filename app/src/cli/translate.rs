@@ -12,7 +12,11 @@ use polysign_pipeline::{
     tracking::{self, NoSigning},
 };
 
-use super::{batch, destination::Destination, options::language};
+use super::{
+    batch,
+    destination::{Destination, DestinationArgs},
+    options::language,
+};
 use crate::{
     engine::{Engine, ModelArgs},
     exchange::{Document, Format},
@@ -24,18 +28,11 @@ pub(super) struct TranslateArgs {
     /// Videos or .pose files
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// How to write the captions
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    destination: DestinationArgs,
     /// The captions' language: English, or a sentence pack's own, unless given; signs leaves the words in the order that they were made
     #[arg(long, value_parser = language(), ignore_case = true)]
     to: Option<Language>,
-    /// A file for one input, or a folder for several
-    #[arg(long, value_name = "PATH")]
-    out: Option<PathBuf>,
-    /// Replace files that exist
-    #[arg(long, requires = "out")]
-    force: bool,
     /// Each input is exactly one sign: name the likeliest, however unsure
     #[arg(long)]
     isolated: bool,
@@ -47,15 +44,19 @@ pub(super) struct TranslateArgs {
 }
 
 pub(super) fn run(args: &TranslateArgs) -> Result<bool> {
-    let destination = Destination::claim(&args.inputs, args.format, args.out.as_deref(), args.force)?;
+    let destination = Destination::claim(
+        &args.destination,
+        &args.inputs,
+        &[args.models.vocabulary.as_ref(), args.models.pack.as_ref()],
+    )?;
     let engine = Engine::start(&args.models)?;
     let (controls, style) = (engine.controls(), if args.isolated { Style::Isolated } else { Style::Recording });
     let to = args.to.or((!engine.pack.writes_sentences()).then_some(Language::En));
     controls.set_languages(to.as_slice());
     controls.set_signer(args.signer);
-    controls.set_measures_shares(args.format == Format::Json);
+    controls.set_measures_shares(destination.format == Format::Json);
 
-    batch::transcribe(&engine, &controls, &args.inputs, style, |index, transcript| {
+    batch::transcribe_each(&engine, &controls, &args.inputs, style, |index, transcript, is_whole| {
         let Transcript { duration, mut captions, sightings, .. } = transcript;
         let input = &args.inputs[index];
         if captions.is_empty() {
@@ -69,9 +70,7 @@ pub(super) fn run(args: &TranslateArgs) -> Result<bool> {
                 caption.lead_with(to);
             }
         }
-        destination.write(
-            index,
-            &Document { input, duration, device: engine.runtime.device(), signers: vec![captions.iter().collect()] },
-        )
+        let (device, signers) = (engine.runtime.device(), vec![captions.iter().collect()]);
+        destination.write(index, &Document { input, duration, device, signers }, is_whole)
     })
 }

@@ -13,9 +13,12 @@ use anyhow::{Context, Result, bail, ensure};
 use polysign_pipeline::files::folder_of;
 
 use super::CorpusArgs;
-use crate::exchange::{
-    self,
-    table::{self, Column, Row},
+use crate::{
+    exchange::{
+        self, Import, Tier,
+        table::{self, Column, Row},
+    },
+    terminal::say,
 };
 
 /// With How2Sign's and PHOENIX14T's names.
@@ -55,17 +58,7 @@ pub(super) fn read(args: &CorpusArgs) -> Result<Vec<Result<Entry>>> {
         let input = stems.iter().find_map(|stem| folders.find(folder, stem, split));
         let input = input
             .with_context(|| format!("{} has no recording of the same name in {}", list.display(), folder.display()))?;
-        let tiers = exchange::read(list)?;
-        let names: Vec<_> = tiers.iter().map(|tier| tier.name.as_str()).collect();
-        let is_clear = |name: &str| {
-            names.len() == 1 || ["sentence", "translation"].iter().any(|it| name.to_lowercase().contains(it))
-        };
-        let is_wanted = |name: &str| {
-            args.tier.as_ref().map_or(is_clear(name), |tier| tier.eq_ignore_ascii_case(name) || names.len() == 1)
-        };
-        let tier = tiers.iter().find(|tier| is_wanted(&tier.name));
-        let tier =
-            tier.with_context(|| format!("{} has the tiers {names:?}; choose one with --tier", list.display()))?;
+        let tier = sentences_in(list, &input, args.tier.as_deref())?;
         entries.extend(tier.cues.iter().map(|cue| {
             let (origin, sentence) =
                 (format!("{} at {:.1} s", list.display(), cue.start.as_secs_f32()), cue.text.clone());
@@ -73,6 +66,29 @@ pub(super) fn read(args: &CorpusArgs) -> Result<Vec<Result<Entry>>> {
         }));
     }
     Ok(entries)
+}
+
+/// The tier that holds a file's sentences. Whatever is left out of them is named.
+fn sentences_in(list: &Path, recording: &Path, chosen: Option<&str>) -> Result<Tier> {
+    let import = Import::read(list, recording)?;
+    let mut tiers = import.clone().into_texts().with_context(|| format!("cannot use {}", list.display()))?;
+    let names: Vec<_> = tiers.iter().map(|tier| tier.name.clone()).collect();
+    tiers.retain(|tier| {
+        let is_clear = ["sentence", "translation"].iter().any(|word| tier.name.to_lowercase().contains(word));
+        names.len() == 1 || chosen.map_or(is_clear, |name| name.eq_ignore_ascii_case(&tier.name))
+    });
+    ensure!(!tiers.is_empty(), "{} has the tiers {names:?}; choose one with --tier", list.display());
+    let tier = tiers.remove(0);
+
+    let cues = import.tiers.iter().filter(|own| own.name == tier.name).flat_map(|own| &own.cues);
+    let empty = cues.filter(|cue| cue.text.is_empty());
+    let empty =
+        empty.map(|cue| format!("the caption at {:.1} s has no text, and is left out", cue.start.as_secs_f32()));
+    let others = tiers.iter().map(|other| format!("the tier {:?} is left out; --tier chooses it", other.name));
+    for warning in tier.warnings.iter().cloned().chain(empty).chain(others) {
+        say(format_args!("warning: {}: {warning}", list.display()));
+    }
+    Ok(tier)
 }
 
 fn entry_of(
