@@ -89,7 +89,7 @@ fn a_cut_file_gives_its_frames_and_then_where_it_broke_off_and_a_whole_one_does_
         ("mpeg2.ts", ""),
         ("camcorder.m2ts", h264),
         ("live.mkv", "-c:v mpeg4 -live 1"),
-        ("fragments.mp4", "-c:v mpeg4 -movflags frag_keyframe+empty_moov"),
+        ("fragments.mp4", "-c:v mpeg4 -g 100 -movflags frag_keyframe+empty_moov"),
         ("stream.flv", h264),
     ] {
         let video = ffmpeg("-f lavfi", "testsrc2=s=320x240:d=4", options, folder.path().join(name));
