@@ -9,12 +9,15 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use polysign_pipeline::{
     Controls, Pipeline, Recogniser,
+    audio::SoundSource,
+    downloads,
     inference::{Device, DeviceRequest, InferenceError, RUNTIME_VERSION, Runtime},
     language::Translator,
     signs::{
         Pack,
         lessons::{LessonError, Lessons},
     },
+    speech::{SpeechError, SpeechModel},
 };
 
 use crate::{
@@ -51,6 +54,11 @@ pub(crate) enum DeviceChoice {
 /// Makes what reads signing for the window, in place of the models.
 pub type MakeRecogniser = Arc<dyn Fn(Controls) -> Box<dyn Recogniser> + Send + Sync>;
 
+/// What writes speech down.
+pub type Listener = Box<dyn Recogniser<Box<dyn SoundSource>>>;
+/// Makes one for the window, in place of the speech model.
+pub type MakeListener = Arc<dyn Fn() -> Listener + Send + Sync>;
+
 /// All that a pipeline is made from.
 #[derive(Clone)]
 pub(crate) struct Engine {
@@ -58,6 +66,7 @@ pub(crate) struct Engine {
     pub(crate) pack: Pack,
     pub(crate) translator: Translator,
     pub(crate) make_recogniser: Option<MakeRecogniser>,
+    pub(crate) make_listener: Option<MakeListener>,
 }
 
 impl Engine {
@@ -79,7 +88,8 @@ impl Engine {
             .map(|path| text_file::read(path).map(|text| (path.display(), text)))
             .transpose()?;
         let runtime = runtime(args.device)?;
-        let mut engine = Self { translator: Translator::new(&runtime), runtime, pack, make_recogniser: None };
+        let mut engine =
+            Self { translator: Translator::new(&runtime), runtime, pack, make_recogniser: None, make_listener: None };
         let mut warnings = home.map(|home| engine.learn(&lessons(home), &mut None)).unwrap_or_default();
 
         let (writes_sentences, vocabulary) = (engine.pack.writes_sentences(), &mut engine.pack.vocabulary);
@@ -131,6 +141,19 @@ impl Engine {
             Some(make) => make(controls),
             None => Box::new(self.pipeline(controls)?),
         })
+    }
+
+    /// `model` is the folder of the user's own Whisper. Loading takes about a second.
+    pub(crate) fn listener(&self, model: Option<&Path>) -> Result<Listener, SpeechError> {
+        Ok(match &self.make_listener {
+            Some(make) => make(),
+            None => Box::new(SpeechModel::open(&self.runtime, model)?.transcriber(1)?),
+        })
+    }
+
+    /// Whether [`Self::listener`] needs no download.
+    pub(crate) fn can_listen(&self, model: Option<&Path>) -> bool {
+        self.make_listener.is_some() || model.is_some() || downloads::WHISPER.installed().is_some()
     }
 
     /// The pipeline in `slot`, which is loaded first if there is none.

@@ -13,13 +13,16 @@ use crate::{
     engine::Engine,
     jobs::{Wake, Worker},
     live::{LiveCommand, Session},
-    stored::settings::{Settings, SettingsFile},
+    stored::{
+        Stored,
+        settings::{Settings, SettingsFile},
+    },
     ui::{notices::Notice, picture::Picture},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Mode {
-    /// Live captions, and typed replies
+    /// Live captions of signing and speech, and typed replies
     #[default]
     Conversation,
     /// Caption a recording, correct it and export it
@@ -55,8 +58,10 @@ pub(crate) enum Request {
     OpenLookUp,
     OpenSignList,
     OpenSettings,
+    /// Deletes all that is stored of one kind.
+    Delete(Stored),
     LeaveKiosk,
-    /// Closes the window, whatever is unsaved.
+    /// Closes the window, whatever the review has not saved. An unsaved transcript is still asked about.
     Close,
 }
 

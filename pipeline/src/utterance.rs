@@ -9,6 +9,9 @@ use crate::{
     signs::{Sentence, Sign, sentence_of},
 };
 
+/// What follows an unsure word in plain text.
+pub const DOUBT: &str = "(?)";
+
 /// How an utterance came.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Origin {
@@ -96,9 +99,9 @@ impl Utterance {
         if !self.words.iter().any(|word| word.is_unsure) {
             return self.text.clone();
         } else if !self.text.split_whitespace().eq(self.words.iter().map(|word| word.text.as_str())) {
-            return format!("{} (?)", self.text);
+            return format!("{} {DOUBT}", self.text);
         }
-        let marked = self.words.iter().map(|word| word.text.clone() + if word.is_unsure { "(?)" } else { "" });
+        let marked = self.words.iter().map(|word| word.text.clone() + if word.is_unsure { DOUBT } else { "" });
         marked.collect::<Vec<_>>().join(" ")
     }
 

@@ -26,9 +26,16 @@ impl App {
     }
 
     pub fn with(home: &Path, args: &[&str], change: impl FnOnce(&mut Options)) -> Self {
+        Self::start(Self::launch(home, args, change))
+    }
+
+    pub fn launch(home: &Path, args: &[&str], change: impl FnOnce(&mut Options)) -> Launch {
         let mut options = Cli::parse_from([&["polysign"], args].concat()).window.options();
         change(&mut options);
-        let launch = Launch::new(options, home.to_owned()).unwrap();
+        Launch::new(options, home.to_owned()).unwrap()
+    }
+
+    pub fn start(launch: Launch) -> Self {
         let harness = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.02);
         Self(harness.build_eframe(|creation| Window::new(&creation.egui_ctx, launch)))
     }

@@ -82,3 +82,22 @@ fn every_control_has_a_name_and_takes_the_keyboards_focus() {
         }
     }
 }
+
+#[test]
+fn the_settings_say_what_is_stored_and_delete_it_when_that_is_confirmed() {
+    let home = tempdir().unwrap();
+    let mut app = Script::demo().open(home.path(), &["--demo", "--mode", "review"], None);
+    let reviews = || fs::read_dir(home.path().join("reviews")).map_or(0, Iterator::count);
+    app.wait_for("Who want");
+    app.wait_until("the review's file", |_| reviews() > 0);
+    app.click("Settings");
+    app.click("What is stored");
+    app.click("Delete all reviews");
+    assert!(reviews() > 0);
+    app.click("Delete for good");
+    app.wait_for("Deleted");
+    app.click("Delete all settings");
+    app.click("Delete for good");
+    drop(app);
+    assert!(reviews() == 0 && !home.path().join("settings.json").exists());
+}

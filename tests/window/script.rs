@@ -1,16 +1,25 @@
 //! A recogniser that reads what a test says was signed, and a camera that shows what a test sends. With them the
 //! window's tests hold whatever the models are.
 
-use std::{ops::ControlFlow, path::Path, sync::Arc, thread, time::Duration};
+use std::{
+    ops::{ControlFlow, Range},
+    path::Path,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use polysign::live::Feed;
 use polysign_pipeline::{
     Controls, Event, Recogniser, RecogniserError,
+    audio::SoundSource,
     captions::Captioner,
     landmarks::Landmarks,
+    language::Language,
     signs::{Alternative, Evidence, Reading, Sign, Style},
     source::{Moment, Source, SourceError},
+    utterance::{Origin, Utterance},
 };
 
 use super::driver::App;
@@ -20,6 +29,8 @@ use crate::support::{DEMO_SIGNS, demo_between};
 pub struct Script {
     /// The signs that will be read, in order, on the window's own clock.
     pub signs: Vec<Sign>,
+    /// What a recording's sound is taken to say. With none, speech is left to the real model.
+    speech: Vec<Utterance>,
     stall: Option<Duration>,
 }
 
@@ -45,11 +56,20 @@ impl Script {
                 start: Duration::from_secs_f64(start),
                 end: Duration::from_secs_f64(start + 0.75),
                 confidence: 0.95,
-                alternatives: ["open", "read"].map(|word| Alternative { word: word.into(), confidence: 0.02 }).into(),
+                alternatives: ["open", "read"].map(|word| Alternative { word: word.into(), confidence: 0.024 }).into(),
                 channels: [(); 3].map(|()| evidence.clone()),
                 ..Sign::default()
             });
         }
+        self
+    }
+
+    /// Adds a line of English speech, between two times in seconds.
+    #[allow(dead_code)]
+    pub fn spoken(mut self, during: Range<f64>, text: &str) -> Self {
+        let times = Duration::from_secs_f64(during.start)..Duration::from_secs_f64(during.end);
+        self.speech
+            .push(Utterance { language: Some(Language::En), ..Utterance::of_text(Origin::Spoken, times, text.into()) });
         self
     }
 
@@ -60,10 +80,31 @@ impl Script {
 
     /// The window, with this in place of the models.
     pub fn open(self, home: &Path, args: &[&str], feed: Option<Feed>) -> App {
-        App::with(home, args, |options| {
+        let speech = Speech(self.speech.clone());
+        let mut launch = App::launch(home, args, |options| {
             options.feed = feed;
             options.recogniser = Some(Arc::new(move |controls| Box::new(Scripted(self.clone(), controls))));
-        })
+        });
+        if !speech.0.is_empty() {
+            launch.set_listener(Some(Arc::new(move || Box::new(speech.clone()))));
+        }
+        App::start(launch)
+    }
+}
+
+#[derive(Clone)]
+struct Speech(Vec<Utterance>);
+
+impl Recogniser<Box<dyn SoundSource>> for Speech {
+    fn recognise(
+        &mut self,
+        _: Box<dyn SoundSource>,
+        _: Style,
+        start: Duration,
+        on_event: &mut dyn FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<(), RecogniserError> {
+        let _ = self.0.iter().filter(|line| line.start >= start).cloned().map(Event::Utterance).try_for_each(on_event);
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use clap::{
     Args,
     builder::{OsStringValueParser, TypedValueParser},
 };
-use polysign_pipeline::language::Language;
+use polysign_pipeline::{language::Language, source::ScreenArea};
 
 use super::options::language;
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 #[derive(Debug, Clone, Args)]
 pub struct WindowArgs {
     /// What to caption
-    #[arg(long, value_name = "camera:N|FILE", value_parser = OsStringValueParser::new().try_map(parse_source))]
+    #[arg(long, value_name = "camera:N|screen[:WxH+X+Y]|FILE", value_parser = OsStringValueParser::new().try_map(parse_source))]
     source: Option<SourceChoice>,
     /// Caption the animated signer
     #[arg(long, conflicts_with = "source")]
@@ -36,9 +36,14 @@ pub struct WindowArgs {
     models: ModelArgs,
 }
 
-fn parse_source(text: OsString) -> Result<SourceChoice, &'static str> {
+fn parse_source(text: OsString) -> Result<SourceChoice, String> {
+    if let Some(area) = text.to_str().filter(|text| ScreenArea::is_meant_by(text)) {
+        return area.parse().map(SourceChoice::Screen);
+    }
     match text.to_str().and_then(|text| text.strip_prefix("camera:")) {
-        Some(number) => number.parse().map(SourceChoice::Camera).map_err(|_| "a camera is a number, as in camera:0"),
+        Some(number) => {
+            number.parse().map(SourceChoice::Camera).map_err(|_| "a camera is a number, as in camera:0".into())
+        }
         None => Ok(SourceChoice::File(text.into())),
     }
 }

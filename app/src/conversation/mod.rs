@@ -1,16 +1,28 @@
-//! The conversation: live captions, typed replies, the signer's corrections, and the transcript of it all.
+//! The conversation: what two people sign, speak and type, the signer's corrections, and the voice.
 
+mod caption_file;
 mod commands;
+mod corrections;
+mod download;
+mod glosses;
+mod hearing;
+mod region;
+mod speaking;
 mod state;
+mod text;
 mod view;
 
 use commands::Command;
 use eframe::egui::Ui;
 use polysign_pipeline::utterance::Utterance;
-use state::State;
+use state::{Closing, State};
 pub(crate) use view::strip_height;
 
 use crate::shared::Shared;
+
+/// The two people's numbers.
+const SIGNER: usize = 0;
+const OTHER_PERSON: usize = 1;
 
 pub(crate) struct Conversation {
     state: State,
@@ -22,28 +34,55 @@ impl Conversation {
         Self { state: State::new(shared), view: view::View::default() }
     }
 
-    /// Whether only the captions are shown, in a strip that floats above other windows.
+    /// Whether it is shown in a strip that floats above other windows.
     pub(crate) fn is_strip(&self) -> bool {
-        self.state.is_strip
+        // A dialog needs the whole window.
+        self.state.is_strip && !self.state.download.is_asking
+    }
+
+    pub(crate) fn leave_strip(&mut self) {
+        self.state.is_strip = false;
     }
 
     pub(crate) fn has_transcript(&self) -> bool {
-        !self.state.transcript.entries.is_empty()
+        self.state.transcript.lines().any(|line| line.is_final && line.has_words())
     }
 
     pub(crate) fn clear(&mut self, shared: &Shared) {
         self.state.clear(shared);
     }
 
-    /// Takes what has been signed since the last frame, and what its jobs have done.
-    pub(crate) fn tick(&mut self, shared: &Shared, signed: Vec<Utterance>) {
-        self.state.tick(shared, signed);
+    /// Whether the window may close. If that would lose a transcript, the user is asked what to do.
+    pub(crate) fn may_close(&mut self, shared: &Shared) -> bool {
+        let may = self.state.closing == Closing::Agreed || !self.has_transcript() || self.state.is_saved(shared);
+        if !may {
+            self.state.closing = Closing::Asking;
+        }
+        may
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, shared: &Shared) {
+    /// The window is closing.
+    pub(crate) fn end(&mut self, shared: &Shared) {
+        self.state.caption_file.empty(shared);
+    }
+
+    /// Takes what has been signed since the last frame, and what its jobs have done. It listens and speaks only while
+    /// it `is_current`.
+    pub(crate) fn tick(&mut self, shared: &Shared, signed: Vec<Utterance>, is_current: bool) {
+        self.state.tick(shared, signed, is_current);
+    }
+
+    /// Its dialogs are drawn even in another mode, which `is_current` rules out.
+    pub(crate) fn show(&mut self, ui: &mut Ui, shared: &Shared, is_current: bool) {
         let mut commands = Vec::new();
-        view::show(ui, &self.state, shared, &mut self.view, &mut commands);
-        commands.extend(self.state.prompt.show(ui, shared).map(|(_, path)| Command::Save(path)));
+        self.view.region.take(ui.ctx(), self.state.region.picture.take(), self.state.region.is_open);
+        if self.is_strip() && is_current {
+            view::strip(ui, &self.state, shared, &mut self.view, &mut commands);
+        } else if is_current {
+            view::window(ui, &self.state, shared, &mut self.view, &mut commands);
+        }
+        view::dialogs(ui, &self.state, &mut self.view, &mut commands);
+        commands.extend(self.state.prompt.show(ui, shared).map(|(purpose, path)| Command::UseFile(purpose, path)));
         for command in commands {
             command.apply(&mut self.state, shared);
             (shared.wake)();

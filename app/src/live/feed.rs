@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use polysign_pipeline::source::{self, Paced, Source, SourceError, camera::Camera};
+use polysign_pipeline::source::{self, Paced, Screen, ScreenArea, Source, SourceError, camera::Camera};
 
 use crate::terminal::say;
 
@@ -18,6 +18,8 @@ pub enum SourceChoice {
     Demo,
     /// A camera, by its number.
     Camera(u32),
+    /// The screen, or a region of it.
+    Screen(ScreenArea),
     /// A video or a `.pose` file.
     File(PathBuf),
 }
@@ -32,10 +34,11 @@ pub(crate) enum FeedKind {
     File,
 }
 
-/// A camera, a file or the demo.
+/// A camera, the screen, a file or the demo.
 pub struct Feed {
     pub(super) name: String,
     pub(super) kind: FeedKind,
+    pub(super) is_screen: bool,
     /// Why this is not what was asked for.
     pub(crate) notice: Option<String>,
     first: Option<Box<dyn Source>>,
@@ -45,13 +48,18 @@ pub struct Feed {
 impl Feed {
     /// Anything that behaves as a camera does: `open` is called again after each fault.
     pub fn reconnecting(name: &str, open: impl FnMut() -> Opened + Send + 'static) -> Self {
-        Self { name: name.to_owned(), kind: FeedKind::Camera, notice: None, first: None, again: Box::new(open) }
+        let (name, again) = (name.to_owned(), Box::new(open));
+        Self { name, kind: FeedKind::Camera, is_screen: false, notice: None, first: None, again }
     }
 
     /// With no index, the first camera that works.
     pub(super) fn camera(index: Option<u32>) -> Self {
         let name = index.map_or("Camera".to_owned(), |index| format!("Camera {index}"));
         Self::reconnecting(&name, move || Ok(Box::new(Camera::open(index)?)))
+    }
+
+    pub(super) fn screen(area: ScreenArea) -> Self {
+        Self { is_screen: true, ..Self::reconnecting("Screen", move || Ok(Box::new(Screen::open(area)?))) }
     }
 
     pub(super) fn demo() -> Self {
@@ -67,6 +75,7 @@ impl Feed {
                 Self { kind: FeedKind::File, ..feed }.opened()?
             }
             SourceChoice::Demo => Self::demo(),
+            SourceChoice::Screen(area) => Self::screen(*area).opened()?,
             // A kiosk starts at login, perhaps before its camera does, and has nobody to tell.
             SourceChoice::Camera(index) if is_unattended => Self::camera(Some(*index)),
             SourceChoice::Usual if is_unattended => Self::camera(None),

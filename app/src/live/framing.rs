@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use polysign_pipeline::landmarks::{Landmarks, joint};
+use polysign_pipeline::{
+    landmarks::{Landmarks, joint},
+    tracking::{NoSigning, Sightings},
+};
 
 /// A fault must last this long before it is told, so that advice does not flicker.
 const PATIENCE: Duration = Duration::from_millis(800);
@@ -30,11 +33,11 @@ impl Advice {
             Self::Nobody => "Nobody in view. Show your head and shoulders.",
             Self::TooNear => "Too near. Move back until your chest is in view.",
             Self::TooFar => "Too far. Come closer to the camera.",
-            Self::NoHands => "Hands out of view. Raise them to sign.",
+            Self::NoHands => "A person is in view, but no hands. They must be bare, lit and inside the picture.",
         }
     }
 
-    fn of(landmarks: &Landmarks, brightness: Option<f32>) -> Option<Self> {
+    fn of(landmarks: &Landmarks, brightness: Option<f32>, lacks_hands: bool) -> Option<Self> {
         if brightness.is_some_and(|brightness| brightness < LEAST_BRIGHTNESS) {
             return Some(Self::TooDark);
         }
@@ -46,7 +49,7 @@ impl Advice {
         } else if width < LEAST_SHOULDERS {
             Some(Self::TooFar)
         } else {
-            landmarks.hands.iter().all(Option::is_none).then_some(Self::NoHands)
+            lacks_hands.then_some(Self::NoHands)
         }
     }
 }
@@ -56,11 +59,19 @@ pub(crate) struct Framing {
     pub(crate) advice: Option<Advice>,
     /// What is wrong now, and since when.
     fault: (Option<Advice>, Duration),
+    /// Counted since `counted_from`. One frame says too little, as a glove is taken for a hand now and then.
+    sightings: Sightings,
+    counted_from: Duration,
 }
 
 impl Framing {
     pub(super) fn watch(&mut self, landmarks: &Landmarks, brightness: Option<f32>) {
-        let fault = Advice::of(landmarks, brightness);
+        self.sightings.watch(landmarks);
+        let lacks_hands = self.sightings.why_no_signing() == NoSigning::NoHands;
+        if !lacks_hands || landmarks.time >= self.counted_from + RESTING {
+            (self.sightings, self.counted_from) = (Sightings::default(), landmarks.time);
+        }
+        let fault = Advice::of(landmarks, brightness, lacks_hands);
         if fault != self.fault.0 {
             self.fault = (fault, landmarks.time);
         }
@@ -87,10 +98,27 @@ mod tests {
             (Landmarks { hands: [None; 2], ..good.clone() }, 0.6, Some(Advice::NoHands)),
         ] {
             let mut framing = Framing::default();
-            framing.watch(&landmarks, Some(brightness));
+            watch(&mut framing, 0..10, brightness, |_| landmarks.clone());
             assert_eq!(framing.advice, None);
-            framing.watch(&Landmarks { time: RESTING, ..landmarks }, Some(brightness));
+            watch(&mut framing, 10..110, brightness, |_| landmarks.clone());
             assert_eq!(framing.advice, advice);
+        }
+    }
+
+    #[test]
+    fn gloves_are_told_of_though_one_is_now_and_then_taken_for_a_hand() {
+        let (bare, mut framing) = (animations::signing("book", Duration::ZERO).unwrap(), Framing::default());
+        let gloved = Landmarks { hands: [None; 2], ..bare.clone() };
+        watch(&mut framing, 0..150, 0.6, |index| if index % 40 == 39 { bare.clone() } else { gloved.clone() });
+        assert_eq!(framing.advice, Some(Advice::NoHands));
+        watch(&mut framing, 150..180, 0.6, |_| bare.clone());
+        assert_eq!(framing.advice, None);
+    }
+
+    /// At 25 frames/s.
+    fn watch(framing: &mut Framing, frames: std::ops::Range<u32>, brightness: f32, frame: impl Fn(u32) -> Landmarks) {
+        for index in frames {
+            framing.watch(&Landmarks { time: Duration::from_millis(40) * index, ..frame(index) }, Some(brightness));
         }
     }
 }

@@ -10,4 +10,4 @@ pub(crate) use capture::Progress;
 pub(crate) use feed::FeedKind;
 pub use feed::{Feed, SourceChoice};
 pub(crate) use session::{LiveCommand, Session};
-pub(crate) use transcript::Transcript;
+pub(crate) use transcript::{Line, LineId, Transcript};

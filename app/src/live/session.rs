@@ -2,6 +2,7 @@
 
 use std::{
     collections::VecDeque,
+    mem,
     ops::Range,
     time::{Duration, Instant},
 };
@@ -9,7 +10,13 @@ use std::{
 use anyhow::Result;
 use eframe::egui::ColorImage;
 use glam::Vec2;
-use polysign_pipeline::{Controls, landmarks::Landmarks, signs::Vocabulary, source::camera, utterance::Utterance};
+use polysign_pipeline::{
+    Controls,
+    landmarks::Landmarks,
+    signs::{Context, Sign, Vocabulary},
+    source::{ScreenArea, camera},
+    utterance::Utterance,
+};
 
 use super::{
     capture::{Capture, Inbox, Progress, forget_old},
@@ -28,6 +35,9 @@ pub(crate) enum LiveCommand {
     FindCameras,
     /// With `None`, the demo.
     UseCamera(Option<u32>),
+    UseScreen(ScreenArea),
+    /// Changes what makes some signs likelier than others.
+    UpdateContext(Box<dyn FnOnce(&mut Context)>),
     /// Follows whoever is at a point, in fractions of the unmirrored picture.
     ChooseSigner(Vec2),
     SetPaused(bool),
@@ -42,6 +52,8 @@ pub(crate) struct Session {
     /// The newest picture, until the window takes it.
     pub(crate) picture: Option<ColorImage>,
     pub(crate) has_pictures: bool,
+    /// Whether the pictures are of the screen, and so of someone other than the user.
+    pub(crate) is_screen: bool,
     /// Whether the user has paused the captions.
     pub(crate) is_paused: bool,
     pub(crate) cameras: Vec<(u32, String)>,
@@ -52,6 +64,9 @@ pub(crate) struct Session {
     arrivals: VecDeque<Instant>,
     /// Signing that began before this has been forgotten.
     forgotten_before: Duration,
+    /// The signs of the sentence that is growing, and a sentence that its source left unfinished.
+    growing: Vec<Sign>,
+    cut_short: Option<Utterance>,
     opening: Option<Job<Feed>>,
     captioning: Option<Job<(), Inbox>>,
     listing: Option<Job<Vec<(u32, String)>>>,
@@ -69,6 +84,7 @@ impl Session {
             progress: Progress::Starting,
             picture: None,
             has_pictures: false,
+            is_screen: false,
             is_paused: false,
             cameras: Vec::new(),
             choice,
@@ -76,6 +92,8 @@ impl Session {
             frames: VecDeque::new(),
             arrivals: VecDeque::new(),
             forgotten_before: Duration::ZERO,
+            growing: Vec::new(),
+            cut_short: None,
             opening: None,
             captioning: None,
             listing: None,
@@ -85,8 +103,8 @@ impl Session {
         }
     }
 
-    pub(crate) fn apply(&mut self, command: &LiveCommand) {
-        match *command {
+    pub(crate) fn apply(&mut self, command: LiveCommand) {
+        match command {
             LiveCommand::FindCameras => {
                 self.listing = Some(self.lister.run("list the cameras", |(), _| Ok(camera::list())));
             }
@@ -94,6 +112,11 @@ impl Session {
                 self.choice = index.map_or(SourceChoice::Demo, |_| SourceChoice::Usual);
                 self.switch(Some(index.map_or_else(Feed::demo, |index| Feed::camera(Some(index)))));
             }
+            LiveCommand::UseScreen(area) => {
+                self.choice = SourceChoice::Screen(area);
+                self.switch(Some(Feed::screen(area)));
+            }
+            LiveCommand::UpdateContext(change) => self.controls.update_context(change),
             LiveCommand::ChooseSigner(point) => self.controls.choose_signer(point),
             LiveCommand::SetPaused(is_paused) => self.is_paused = is_paused,
             LiveCommand::Forget => {
@@ -106,13 +129,20 @@ impl Session {
     /// Changes to a feed, or goes without one.
     pub(crate) fn switch(&mut self, feed: Option<Feed>) {
         (self.opening, self.captioning, self.progress) = (None, None, Progress::Starting);
+        self.end_sentence();
         self.feed = feed.as_ref().map(|feed| (feed.name.clone(), feed.kind));
+        self.is_screen = feed.as_ref().is_some_and(|feed| feed.is_screen);
         self.captioning = feed.map(|feed| {
             self.capture.run("caption the source", |capture, link| {
                 capture.follow(feed, link);
                 Ok(())
             })
         });
+    }
+
+    /// What was read before a source stopped is not lost, nor joined to what the next one gives.
+    fn end_sentence(&mut self) {
+        self.cut_short = Utterance::of_signs(mem::take(&mut self.growing)).or(self.cut_short.take());
     }
 
     /// Opens the user's choice again, as [`Feed::chosen`] does.
@@ -140,7 +170,13 @@ impl Session {
         if let Some(feed) = jobs::finished(&mut self.opening) {
             self.switch(Some(feed?));
         }
-        let Some(job) = &self.captioning else { return Ok(Vec::new()) };
+        let mut utterances = Vec::from_iter(self.cut_short.take());
+        utterances.append(&mut self.take_news());
+        Ok(utterances.into_iter().map(|utterance| self.without_forgotten(utterance)).collect())
+    }
+
+    fn take_news(&mut self) -> Vec<Utterance> {
+        let Some(job) = &self.captioning else { return Vec::new() };
         let outcome = job.outcome();
         let Inbox { progress, picture, frames, utterances } = job.news().take();
         if let Some(Err(error)) = outcome {
@@ -148,15 +184,24 @@ impl Session {
         } else {
             self.progress = progress;
         }
-        if let Some(last) = frames.back() {
-            self.framing.watch(last, picture.as_ref().map(|picture| picture.brightness));
+        for frame in &frames {
+            // Much of a call's window may be dark, however well its signer is lit.
+            self.framing.watch(frame, picture.as_ref().filter(|_| !self.is_screen).map(|picture| picture.brightness));
+        }
+        if !frames.is_empty() {
             (self.has_pictures, self.picture) = (picture.is_some(), picture.map(|picture| picture.image));
         }
         self.arrivals.retain(|arrival| arrival.elapsed() < RATE_WINDOW);
         self.arrivals.extend(frames.iter().map(|_| Instant::now()));
         self.frames.extend(frames);
         forget_old(&mut self.frames);
-        Ok(utterances.into_iter().map(|utterance| self.without_forgotten(utterance)).collect())
+        if let Some(last) = utterances.last() {
+            self.growing = if last.is_final { Vec::new() } else { last.signs.clone() };
+        }
+        if self.progress != Progress::Running {
+            self.end_sentence();
+        }
+        utterances
     }
 
     /// The recogniser still holds the sentence that was growing, and gives it again.

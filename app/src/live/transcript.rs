@@ -1,6 +1,9 @@
 //! What has been said so far, and the jobs that translate it. It is kept in memory only.
 
+use std::{ops::Deref, sync::LazyLock};
+
 use anyhow::Result;
+use jiff::ZonedDateTime;
 use polysign_pipeline::{
     language::{Language, Translator},
     signs::Sign,
@@ -9,8 +12,49 @@ use polysign_pipeline::{
 
 use crate::jobs::{Job, Wake, Worker};
 
+static NOTHING: LazyLock<Utterance> = LazyLock::new(Utterance::default);
+
+/// Names a line for as long as it exists, whatever its words become.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct LineId(u64);
+
+/// An utterance in its place in the transcript.
+pub(crate) struct Line {
+    pub(crate) id: LineId,
+    /// By the wall clock, which is the only one that a camera, a microphone and a keyboard share.
+    pub(crate) began: ZonedDateTime,
+    pub(crate) utterance: Utterance,
+}
+
+impl Deref for Line {
+    type Target = Utterance;
+
+    fn deref(&self) -> &Utterance {
+        &self.utterance
+    }
+}
+
+impl Line {
+    /// Hands are moving, and nothing has been read from them yet.
+    pub(crate) fn is_blank(&self) -> bool {
+        let has_word = self.sign_in_progress.as_ref().is_some_and(|sign| sign.word.is_some());
+        self.origin == Origin::Signed && self.text.is_empty() && !has_word
+    }
+
+    /// Whether it says more than "…".
+    pub(crate) fn has_words(&self) -> bool {
+        self.text.contains(char::is_alphanumeric)
+    }
+
+    /// Whether it is final and translated, so that only a person can change it now.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.is_final && !self.translated_for.is_empty()
+    }
+}
+
 /// An utterance as it was when its translation began, and the job.
 struct Pending {
+    id: LineId,
     before: Utterance,
     job: Job<Utterance>,
 }
@@ -21,10 +65,9 @@ struct Queue {
 }
 
 pub(crate) struct Transcript {
-    /// The final utterances, oldest first.
-    pub(crate) entries: Vec<Utterance>,
-    /// What is being signed now, which may be nothing.
-    pub(crate) provisional: Utterance,
+    /// In the order that they began. Each recogniser has at most one that is not final.
+    pub(crate) entries: Vec<Line>,
+    lines_begun: u64,
     /// Signs and text have a queue each, so that a long typed line holds up no signed sentence.
     queues: [Queue; 2],
 }
@@ -32,47 +75,51 @@ pub(crate) struct Transcript {
 impl Transcript {
     pub(crate) fn new(translator: &Translator, wake: &Wake) -> Self {
         let queue = |name| Queue { pending: None, worker: Worker::new(name, translator.clone(), wake) };
-        Self {
-            entries: Vec::new(),
-            provisional: Utterance::default(),
-            queues: ["translate signs", "translate text"].map(queue),
-        }
+        Self { entries: Vec::new(), lines_begun: 0, queues: ["translate signs", "translate text"].map(queue) }
     }
 
-    /// Takes what the signs' recogniser gave.
-    pub(crate) fn take_signed(&mut self, utterance: Utterance) {
-        if utterance.is_final {
-            self.entries.push(utterance);
-            self.provisional = Utterance::default();
-        } else {
-            self.provisional = utterance;
+    /// Takes what a recogniser or the keyboard gave, in place of the same one's provisional line. An utterance with
+    /// no length and no text only withdraws that line.
+    pub(crate) fn take(&mut self, utterance: Utterance) -> Option<LineId> {
+        let open = self.entries.iter().rposition(|line| !line.is_final && line.origin == utterance.origin);
+        if utterance.text.is_empty() && utterance.start == utterance.end {
+            open.map(|index| self.entries.remove(index));
+            return None;
+        } else if let Some(index) = open {
+            self.entries[index].utterance = utterance;
+            return Some(self.entries[index].id);
         }
+        self.lines_begun += 1;
+        self.entries.push(Line { id: LineId(self.lines_begun), began: ZonedDateTime::now(), utterance });
+        Some(LineId(self.lines_begun))
+    }
+
+    pub(crate) fn take_signed(&mut self, utterance: Utterance) {
+        self.take(utterance);
     }
 
     /// Also cancels any translation.
     pub(crate) fn clear(&mut self) {
-        (self.entries, self.provisional) = (Vec::new(), Utterance::default());
+        self.entries.clear();
         self.queues.iter_mut().for_each(|queue| queue.pending = None);
     }
 
-    /// What is on show: the sentence that is being signed, or else the latest entry.
+    /// The lines that have something to show.
+    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = &Line> {
+        self.entries.iter().filter(|line| !line.is_blank())
+    }
+
+    pub(crate) fn line(&self, id: LineId) -> Option<&Line> {
+        self.entries.iter().rfind(|line| line.id == id)
+    }
+
+    /// The latest line, or else an empty utterance.
     pub(crate) fn current(&self) -> &Utterance {
-        self.entries.last().filter(|_| !self.is_signing()).unwrap_or(&self.provisional)
+        self.lines().next_back().map_or(&NOTHING, |line| &line.utterance)
     }
 
-    /// The entries before the one on show.
-    pub(crate) fn history(&self) -> &[Utterance] {
-        &self.entries[..self.entries.len().saturating_sub(usize::from(!self.is_signing()))]
-    }
-
-    fn is_signing(&self) -> bool {
-        let Utterance { signs, sign_in_progress, .. } = &self.provisional;
-        !signs.is_empty() || sign_in_progress.as_ref().is_some_and(|sign| sign.word.is_some())
-    }
-
-    /// The entries, then the provisional utterance.
     pub(crate) fn utterances(&self) -> impl DoubleEndedIterator<Item = &Utterance> {
-        self.entries.iter().chain([&self.provisional])
+        self.entries.iter().map(|line| &line.utterance)
     }
 
     /// The final signs, oldest first.
@@ -80,31 +127,36 @@ impl Transcript {
         self.utterances().flat_map(|utterance| &utterance.signs)
     }
 
-    /// Takes in finished translations, and starts on the next entries that have none. An entry is translated once, and
-    /// again only if it is changed. What is not signed goes into English too, for the signer.
+    /// Whether a voice has been heard whose line is not final yet.
+    pub(crate) fn is_hearing_speech(&self) -> bool {
+        self.entries.iter().rev().any(|line| !line.is_final && line.origin == Origin::Spoken)
+    }
+
+    /// Takes in finished translations, and starts on the next final lines that have none. A line is translated once,
+    /// and again only if it is changed. What is not signed goes into English too, for the signer.
     pub(crate) fn translate(&mut self, languages: &[Language]) -> Result<()> {
         for (queue, has_signs) in self.queues.iter_mut().zip([true, false]) {
-            if let Some(Pending { before, job }) = &queue.pending {
+            if let Some(Pending { id, before, job }) = &queue.pending {
                 let Some(outcome) = job.outcome() else { continue };
-                let entry = self.entries.iter_mut().rfind(|entry| *entry == before);
+                let line = self.entries.iter_mut().rfind(|line| line.id == *id && line.utterance == *before);
                 queue.pending = None;
-                if let Some(entry) = entry {
+                if let Some(line) = line {
                     // One that fails stays as it was given, and is not tried again.
-                    entry.translated_for = languages.to_vec();
-                    *entry = outcome?;
+                    line.utterance.translated_for = languages.to_vec();
+                    line.utterance = outcome?;
                 }
             }
-            let is_due = |entry: &&Utterance| entry.translated_for.is_empty() && entry.signs.is_empty() != has_signs;
-            let Some(entry) = self.entries.iter().find(is_due) else { continue };
-            let (mut after, mut languages) = (entry.clone(), languages.to_vec());
-            if entry.origin != Origin::Signed && !languages.contains(&Language::En) {
+            let is_due = |line: &&Line| line.is_final && !line.is_settled() && line.signs.is_empty() != has_signs;
+            let Some(line) = self.entries.iter().find(is_due) else { continue };
+            let (mut after, mut languages) = (line.utterance.clone(), languages.to_vec());
+            if line.origin != Origin::Signed && !languages.contains(&Language::En) {
                 languages.insert(0, Language::En);
             }
             let job = queue.worker.run("translate", move |translator, _| {
                 after.translate(translator, &languages)?;
                 Ok(after)
             });
-            queue.pending = Some(Pending { before: entry.clone(), job });
+            queue.pending = Some(Pending { id: line.id, before: line.utterance.clone(), job });
         }
         Ok(())
     }

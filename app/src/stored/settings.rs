@@ -14,6 +14,8 @@ use polysign_pipeline::{
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
+/// Of the two people in a conversation, until they are given others.
+pub(crate) const NAMES: [&str; 2] = ["Signer", "Speaker"];
 pub(crate) const CAPTION_SIZES: RangeInclusive<f32> = 22.0..=72.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +36,7 @@ pub(crate) struct Recent {
 /// A field that a file lacks gets its default, so adding one needs no new format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub(crate) struct Settings {
     format: u32,
     pub(crate) theme: Theme,
@@ -42,6 +45,18 @@ pub(crate) struct Settings {
     pub(crate) languages: Vec<Language>,
     pub(crate) quick_phrases: [String; 6],
     pub(crate) camera: Option<u32>,
+    /// What the signer is called in a conversation, then the other person.
+    pub(crate) names: [String; 2],
+    pub(crate) is_microphone_on: bool,
+    /// The input's id, or `None` for the system's default.
+    pub(crate) microphone: Option<String>,
+    /// The folder of a Whisper to use in place of the one that is downloaded.
+    pub(crate) speech_model: Option<PathBuf>,
+    /// Whether the signer's lines are spoken after a pause, with no key.
+    pub(crate) speaks_automatically: bool,
+    pub(crate) shows_heatmaps: bool,
+    /// Where the current caption is kept, for OBS.
+    pub(crate) caption_file: Option<PathBuf>,
     pub(crate) built_in_signs: bool,
     /// Whether the user has been told that this does not replace an interpreter.
     pub(crate) knows_limits: bool,
@@ -58,10 +73,24 @@ impl Default for Settings {
             languages: vec![Language::En],
             quick_phrases: QUICK_PHRASES.map(str::to_owned),
             camera: None,
+            names: Default::default(),
+            is_microphone_on: false,
+            microphone: None,
+            speech_model: None,
+            speaks_automatically: false,
+            shows_heatmaps: true,
+            caption_file: None,
             built_in_signs: true,
             knows_limits: false,
             recent: Vec::new(),
         }
+    }
+}
+
+impl Settings {
+    /// What a person in a conversation is called, by their number.
+    pub(crate) fn name(&self, speaker: usize) -> &str {
+        Some(self.names[speaker].trim()).filter(|name| !name.is_empty()).unwrap_or(NAMES[speaker])
     }
 }
 
@@ -97,8 +126,7 @@ impl SettingsFile {
 
     pub(crate) fn save(&self) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let write = || files::write_whole(path, |file| Ok(serde_json::to_writer_pretty(file, &self.current)?));
-        let outcome = fs::create_dir_all(files::folder_of(path)).and_then(|()| write());
+        let outcome = files::write_private(path, |file| Ok(serde_json::to_writer_pretty(file, &self.current)?));
         outcome.with_context(|| format!("cannot save the settings in {}", path.display()))
     }
 }

@@ -47,6 +47,8 @@ pub(crate) enum Look {
 pub(crate) struct Picture {
     texture: Option<TextureHandle>,
     pub(crate) taken: usize,
+    /// A picture of the screen is never mirrored, since it shows someone else, and writing.
+    pub(crate) is_screen: bool,
 }
 
 impl Picture {
@@ -60,6 +62,10 @@ impl Picture {
         }
     }
 
+    pub(crate) fn texture(&self) -> Option<&TextureHandle> {
+        self.texture.as_ref()
+    }
+
     /// Fills `size`. Returns where it stands, and the point that was clicked, in fractions of the unmirrored picture.
     pub(crate) fn show(
         &self,
@@ -69,11 +75,13 @@ impl Picture {
         look: Look,
     ) -> (Rect, Option<glam::Vec2>) {
         let (stage, response) = ui.allocate_exact_size(size, Sense::CLICK);
-        ui.painter().rect_filled(stage, 10.0, STAGE.ground.lerp_to_gamma(Color32::BLACK, 0.35));
+        ui.painter().rect_filled(stage, 2 * theme::RADIUS, STAGE.ground.lerp_to_gamma(Color32::BLACK, 0.35));
         let response = named(response, Role::Image, || {
             let hands =
                 |landmarks: &Landmarks| landmarks.body.as_ref().map(|_| landmarks.hands.iter().flatten().count());
             match (look, landmarks.and_then(hands)) {
+                (Look::Mirror, Some(hands)) if self.is_screen => format!("The screen: a signer, {hands} hands in view"),
+                (Look::Mirror, None) if self.is_screen => "The screen: nobody in view".to_owned(),
                 (Look::Mirror, Some(hands)) => format!("Mirrored picture: a signer, {hands} hands in view"),
                 (Look::Mirror, None) => "Mirrored picture: nobody in view".to_owned(),
                 (Look::Plain, _) => "The recording's picture".to_owned(),
@@ -84,7 +92,7 @@ impl Picture {
         let Some(size) = own.or(self.texture.as_ref().map(TextureHandle::resolution_vec2)) else {
             return (stage, None);
         };
-        let (scale, is_mirrored) = ((stage.size() / size).min_elem(), look != Look::Plain);
+        let (scale, is_mirrored) = ((stage.size() / size).min_elem(), look != Look::Plain && !self.is_screen);
         let rect = Rect::from_center_size(stage.center(), size * scale);
         let (origin, across) = if is_mirrored { (rect.right_top(), -scale) } else { (rect.left_top(), scale) };
         let canvas = Canvas { painter: ui.painter_at(rect), origin, scale: vec2(across, scale) };

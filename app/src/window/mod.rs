@@ -8,19 +8,21 @@ mod top_bar;
 use std::{cell::RefCell, mem, path::Path, sync::Arc};
 
 use anyhow::{Result, anyhow};
-use eframe::egui::{self, Context, Ui, ViewportCommand};
+use eframe::egui::{self, Context, Event, Ui, ViewportCommand};
 use frame::{Frame, LEAST_SIZE, SIZE, Shape};
 pub use launch::{Launch, Options};
 use polysign_pipeline::inference::Device;
+use settings::{SettingsDialog, Storage};
 
 use crate::{
     conversation::{self, Conversation},
+    engine::MakeListener,
     jobs::{self, Job, Wake, Worker},
     kiosk::Kiosk,
     live::{LiveCommand, Session, SourceChoice},
     review::Review,
     shared::{Mode, Request, Shared},
-    stored::settings::Settings,
+    stored::{Stored, settings::Settings},
     teaching::{self, Purpose, Teaching},
     ui::{dialog::dialog, notices::Notices, picture::Picture, theme},
 };
@@ -37,6 +39,13 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
         .map_err(|error| anyhow!("cannot open a window: {error}; `polysign translate` needs no display"))
 }
 
+impl Launch {
+    /// Has recordings' speech written by this, in place of the speech model.
+    pub fn set_listener(&mut self, make: Option<MakeListener>) {
+        self.engine.make_listener = make;
+    }
+}
+
 /// The three modes, and their dialogs.
 pub struct Window {
     mode: Mode,
@@ -49,7 +58,8 @@ pub struct Window {
     notices: Notices,
     frame: Frame,
     started_as: Mode,
-    is_settings_open: bool,
+    settings_dialog: Option<SettingsDialog>,
+    storage: Storage,
     is_closing: bool,
     /// The device that the user was last told of.
     device: Device,
@@ -98,7 +108,8 @@ impl Window {
             notices: Notices::default(),
             frame: Frame::new(),
             started_as: mode,
-            is_settings_open: false,
+            settings_dialog: None,
+            storage: Storage::default(),
             is_closing: false,
             device: shared.engine.runtime.device(),
             settings_saves: Vec::new(),
@@ -126,9 +137,13 @@ impl Window {
         if let Some(kiosk) = &mut self.kiosk {
             kiosk.tick(shared, mem::take(&mut signed));
         }
-        self.conversation.tick(shared, signed);
+        self.conversation.tick(shared, signed, self.mode == Mode::Conversation);
         self.review.tick(shared);
         self.teaching.tick(shared);
+        if self.storage.tick(shared) {
+            // This also has the lessons read again.
+            self.teaching.apply(teaching::Command::UseBuiltInSigns(shared.settings().built_in_signs), shared);
+        }
         for outcome in jobs::all_finished(&mut self.settings_saves) {
             shared.or_fault(outcome);
         }
@@ -161,7 +176,7 @@ impl Window {
                 }
                 self.change_settings(|settings| settings.languages = languages);
             }
-            Request::Live(command) => shared.live.apply(&command),
+            Request::Live(command) => shared.live.apply(command),
             Request::Teach(lesson) => self.teaching.apply(teaching::Command::Teach(lesson), shared),
             Request::SetVocabulary(vocabulary) => {
                 shared.live.set_vocabulary((*vocabulary).clone());
@@ -170,8 +185,10 @@ impl Window {
             Request::OpenTeaching => self.teaching.apply(teaching::Command::OpenRecorder(Purpose::Teach), shared),
             Request::OpenLookUp => self.teaching.apply(teaching::Command::OpenRecorder(Purpose::LookUp), shared),
             Request::OpenSignList => self.teaching.apply(teaching::Command::OpenSignList, shared),
-            Request::OpenSettings => self.is_settings_open = true,
+            Request::OpenSettings => self.settings_dialog = Some(SettingsDialog::default()),
+            Request::Delete(kind) => self.delete(kind),
             Request::LeaveKiosk if self.started_as != Mode::Kiosk => self.set_mode(Mode::Conversation),
+            Request::Close if !self.conversation.may_close(shared) => {}
             Request::LeaveKiosk | Request::Close => {
                 self.is_closing = true;
                 context.send_viewport_cmd(ViewportCommand::Close);
@@ -199,6 +216,23 @@ impl Window {
         });
     }
 
+    /// What is in use is let go first, or it would be saved again.
+    fn delete(&mut self, kind: Stored) {
+        match kind {
+            Stored::Lessons => {}
+            Stored::Reviews => {
+                self.review.save_now(&self.shared);
+                self.review = Review::new(&self.shared);
+                self.change_settings(|settings| settings.recent.clear());
+            }
+            Stored::Settings => {
+                self.shared.settings_file.current = Settings::default();
+                self.settings_dialog = None;
+            }
+        }
+        self.storage.delete(&self.shared, kind);
+    }
+
     fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
         let before = self.shared.settings().clone();
         change(&mut self.shared.settings_file.current);
@@ -217,17 +251,17 @@ impl Window {
         if let Some(kiosk) = &mut self.kiosk {
             return kiosk.show(ui, shared);
         } else if shape == Shape::Strip {
-            return self.conversation.show(ui, shared);
+            self.notices.show(ui);
+            return self.conversation.show(ui, shared, true);
         }
         let languages = self.review.languages().filter(|_| self.mode == Mode::Review).unwrap_or(shared.languages());
         top_bar::show(ui, shared, self.mode, languages);
         self.notices.show(ui);
-        if self.mode == Mode::Conversation {
-            self.conversation.show(ui, shared);
-        }
+        self.conversation.show(ui, shared, self.mode == Mode::Conversation);
         self.review.show(ui, shared, self.mode == Mode::Review);
         self.teaching.show(ui, shared);
-        self.is_settings_open = self.is_settings_open && dialog(ui, "Settings", 720.0, |ui| settings::show(ui, shared));
+        self.settings_dialog
+            .take_if(|own| !dialog(ui, "Settings", 620.0, |ui| own.show(ui, shared, &mut self.storage)));
     }
 }
 
@@ -239,13 +273,20 @@ impl eframe::App for Window {
         self.tick();
         self.carry_out_requests(context);
         let is_asked_to_close = context.input(|input| input.viewport().close_requested()) && !self.is_closing;
-        if is_asked_to_close && (!self.review.may_close() || self.mode == Mode::Kiosk) {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
+        if is_asked_to_close
+            && (self.mode == Mode::Kiosk || !self.review.may_close() || !self.conversation.may_close(&self.shared))
+        {
+            // The question must be seen.
+            self.conversation.leave_strip();
+            for command in [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus] {
+                context.send_viewport_cmd(command);
+            }
         }
     }
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
         let shared = &mut self.shared;
+        ui.input_mut(|input| drop_text_of_shortcuts(&mut input.events));
         theme::apply(ui, shared.settings().theme);
         let shape = match self.mode {
             Mode::Kiosk => Shape::FullScreen,
@@ -253,6 +294,7 @@ impl eframe::App for Window {
             _ => Shape::Ordinary,
         };
         self.frame.set_shape(ui.ctx(), shape, conversation::strip_height(shared.settings().caption_size));
+        shared.preview.is_screen = shared.live.is_screen;
         shared.preview.take(ui.ctx(), shared.live.picture.take(), shared.live.has_pictures);
         self.show(ui, shape);
         if !self.shared.requests.get_mut().is_empty() {
@@ -262,9 +304,23 @@ impl eframe::App for Window {
     }
 }
 
+/// A key that is pressed with Alt also arrives as text, which a field would take even if no shortcut is there for it.
+/// macOS types characters with that key, so there only a shortcut that is taken loses its text.
+fn drop_text_of_shortcuts(events: &mut Vec<Event>) {
+    let mut is_shortcut = false;
+    events.retain(|event| {
+        if let Event::Key { modifiers, pressed: true, .. } = event {
+            // Windows gives AltGr, which types, as Ctrl with Alt.
+            is_shortcut = modifiers.alt && !modifiers.ctrl && !cfg!(target_os = "macos");
+        }
+        !(matches!(event, Event::Text(_)) && mem::take(&mut is_shortcut))
+    });
+}
+
 impl Drop for Window {
     fn drop(&mut self) {
         // The worker of files finishes this when it is dropped in its turn.
         self.review.save_now(&self.shared);
+        self.conversation.end(&self.shared);
     }
 }

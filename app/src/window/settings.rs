@@ -1,70 +1,209 @@
-//! The settings, and the list of keys.
+//! The settings, what is stored, and the list of keys.
 
-use eframe::egui::{Grid, RichText, Slider, Ui};
+use std::path::PathBuf;
+
+use eframe::egui::{Button, Grid, RichText, Slider, Ui};
 
 use crate::{
-    shared::Shared,
-    stored::settings::{CAPTION_SIZES, Theme},
-    ui::widgets::{field, section},
+    jobs::{self, Job},
+    shared::{Request, Shared},
+    stored::{
+        Stored,
+        settings::{CAPTION_SIZES, NAMES, Settings, Theme},
+    },
+    ui::{
+        theme,
+        widgets::{at_right, field, section},
+    },
 };
 
-/// The keys that no button's tooltip names.
-const KEYS: [(&str, &str); 12] = [
+/// Any button's tooltip names its own key too.
+const KEYS: [(&str, &str); 14] = [
     ("Tab, Space", "Move between controls, and press one"),
+    ("Escape", "Stop the voice, or leave a field or a dialog"),
     ("Ctrl + and −", "Caption size"),
+    ("F1 to F6", "Show a quick phrase"),
+    ("F7", "Accept a guess"),
+    ("F8", "Speak the latest line"),
+    ("F9", "Turn the microphone on, or mute it"),
     ("Alt ← and →", "Pick a sign"),
-    ("Alt 1 to 4", "Swap it for an alternative"),
+    ("Alt 1 to 4, Alt W, Alt 0", "Swap it for an alternative, type its word, or remove it"),
+    ("Alt N, Alt Q", "Mark it as negated, or as a question"),
+    ("Alt T", "Change who is typing"),
+    ("Alt H", "Fold the heatmaps away"),
     ("Alt , and .", "Follow the person on the left, or the right"),
-    ("Shift ← and →", "Review: back or on by five seconds"),
-    ("↑ and ↓", "Review: the caption before, or after"),
-    ("Enter", "Review: edit the caption's text"),
-    ("Escape", "Leave a text field or a dialog"),
-    ("I and O", "Review: start or end the caption here"),
     ("Ctrl Shift Q", "Leave the kiosk"),
-    ("Hover", "Any button shows its own key"),
 ];
 
-pub(super) fn show(ui: &mut Ui, shared: &Shared) {
-    let mut settings = shared.settings().clone();
-    ui.columns(2, |columns| {
-        let ui = &mut columns[0];
-        ui.spacing_mut().item_spacing.x = 14.0;
-        section(ui, "THEME");
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Page {
+    #[default]
+    General,
+    Conversation,
+    Stored,
+    Keys,
+}
+
+#[derive(Default)]
+pub(super) struct SettingsDialog {
+    page: Page,
+    /// The speech model's folder as it is typed. It is used when the field is left, since loading one is slow.
+    speech_model: Option<String>,
+}
+
+impl SettingsDialog {
+    pub(super) fn show(&mut self, ui: &mut Ui, shared: &Shared, storage: &mut Storage) {
         ui.horizontal(|ui| {
-            for (theme, name) in
-                [(Theme::Dark, "Dark"), (Theme::Light, "Light"), (Theme::HighContrast, "High contrast")]
-            {
-                ui.radio_value(&mut settings.theme, theme, name);
+            for (page, name) in [
+                (Page::General, "General"),
+                (Page::Conversation, "People and speech"),
+                (Page::Stored, "What is stored"),
+                (Page::Keys, "Keys"),
+            ] {
+                if ui.add(Button::selectable(self.page == page, name)).clicked() {
+                    self.page = page;
+                    storage.count(shared);
+                }
             }
         });
-        ui.add(
-            Slider::new(&mut settings.caption_size, CAPTION_SIZES).step_by(2.0).fixed_decimals(0).text("Caption size"),
-        );
-        ui.checkbox(&mut settings.built_in_signs, "Read the built-in signs and fingerspelling");
-        ui.label(RichText::new("Off, only the signs that you teach are read, in any sign language.").small().weak());
+        ui.separator();
+        ui.set_min_height(380.0);
+        let mut settings = shared.settings().clone();
+        match self.page {
+            Page::General => general(ui, &mut settings),
+            Page::Conversation => self.conversation(ui, &mut settings),
+            Page::Stored => storage.show(ui, shared),
+            Page::Keys => keys(ui),
+        }
+        if settings != *shared.settings() {
+            shared.change_settings(|own| *own = settings);
+        }
+    }
+
+    fn conversation(&mut self, ui: &mut Ui, settings: &mut Settings) {
+        section(ui, "NAMES IN THE TRANSCRIPT");
+        ui.horizontal(|ui| {
+            for (name, usual) in settings.names.iter_mut().zip(NAMES) {
+                field(ui, name, usual, 180.0);
+                name.truncate(name.floor_char_boundary(60));
+            }
+        });
+        ui.add_space(6.0);
+        section(ui, "SPEECH");
+        ui.checkbox(&mut settings.speaks_automatically, "Speak the signer's lines automatically, after a pause");
+        let saved = || settings.speech_model.clone().unwrap_or_default().to_string_lossy().into_owned();
+        let typed = self.speech_model.get_or_insert_with(saved);
+        if !field(ui, typed, "Folder of another Whisper model, if you have one", f32::INFINITY).has_focus() {
+            let folder = typed.trim().trim_matches(['"', '\'']);
+            settings.speech_model = (!folder.is_empty()).then(|| PathBuf::from(folder));
+        }
         ui.add_space(6.0);
         section(ui, "QUICK PHRASES");
         for (number, phrase) in (1..).zip(&mut settings.quick_phrases) {
-            field(ui, phrase, &format!("Phrase for F{number}"), 290.0);
+            field(ui, phrase, &format!("Phrase for F{number}"), f32::INFINITY);
         }
-
-        let ui = &mut columns[1];
-        section(ui, "KEYS");
-        Grid::new("keys").min_row_height(22.0).spacing([12.0, 4.0]).show(ui, |ui| {
-            for (keys, meaning) in KEYS {
-                ui.label(RichText::new(keys).size(12.5));
-                ui.label(RichText::new(meaning).size(12.5).weak());
-                ui.end_row();
-            }
-        });
-    });
-    if settings != *shared.settings() {
-        shared.change_settings(|own| *own = settings);
     }
+}
+
+fn general(ui: &mut Ui, settings: &mut Settings) {
+    section(ui, "THEME");
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 14.0;
+        for (theme, name) in [(Theme::Dark, "Dark"), (Theme::Light, "Light"), (Theme::HighContrast, "High contrast")] {
+            ui.radio_value(&mut settings.theme, theme, name);
+        }
+    });
+    ui.add(Slider::new(&mut settings.caption_size, CAPTION_SIZES).step_by(2.0).fixed_decimals(0).text("Caption size"));
     ui.add_space(6.0);
-    ui.label(
-        RichText::new(format!("Settings, taught signs and reviews are kept in {}", shared.home.display()))
-            .small()
-            .weak(),
-    );
+    section(ui, "SIGNS");
+    ui.checkbox(&mut settings.built_in_signs, "Read the built-in signs and fingerspelling");
+    ui.label(RichText::new("Off, only the signs that you teach are read, in any sign language.").small().weak());
+}
+
+fn keys(ui: &mut Ui) {
+    Grid::new("keys").min_row_height(18.0).spacing([16.0, 4.0]).show(ui, |ui| {
+        for (keys, meaning) in KEYS {
+            ui.label(keys);
+            ui.weak(meaning);
+            ui.end_row();
+        }
+    });
+    ui.weak("Point at any button, in any mode, to see its key.");
+}
+
+#[derive(Default)]
+pub(super) struct Storage {
+    /// Of each of [`Stored::ALL`].
+    counts: [usize; 3],
+    counting: Option<Job<[usize; 3]>>,
+    /// What the user is being asked to confirm the deletion of.
+    doomed: Option<Stored>,
+    deleting: Vec<Job<()>>,
+}
+
+/// What it is called, and what it holds.
+fn describe(kind: Stored) -> (&'static str, &'static str) {
+    match kind {
+        Stored::Lessons => {
+            ("taught signs", "Each take's word, and the movement of the body, hands and face. No picture.")
+        }
+        Stored::Reviews => {
+            ("reviews", "Each recording's captions and your edits, saved as you work. Not the recording.")
+        }
+        Stored::Settings => ("settings", "These choices, the names, and the list of recent reviews."),
+    }
+}
+
+impl Storage {
+    pub(super) fn count(&mut self, shared: &Shared) {
+        let home = shared.home.clone();
+        self.counting =
+            Some(shared.files.run("count what is stored", move |(), _| Ok(Stored::ALL.map(|it| it.count(&home)))));
+        self.doomed = None;
+    }
+
+    /// After any save that is waiting.
+    pub(super) fn delete(&mut self, shared: &Shared, kind: Stored) {
+        let home = shared.home.clone();
+        self.deleting.push(shared.files.run_to_end("delete what is stored", move |()| kind.delete(&home)));
+        self.count(shared);
+    }
+
+    /// Returns whether a deletion has ended.
+    pub(super) fn tick(&mut self, shared: &Shared) -> bool {
+        self.counts = jobs::finished(&mut self.counting).and_then(|it| shared.or_fault(it)).unwrap_or(self.counts);
+        let outcomes = jobs::all_finished(&mut self.deleting);
+        let has_ended = !outcomes.is_empty();
+        outcomes.into_iter().filter_map(|outcome| shared.or_fault(outcome)).for_each(|()| shared.tell("Deleted."));
+        has_ended
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, shared: &Shared) {
+        ui.label("No picture or sound is ever stored. A conversation is kept only in a file that you name.");
+        ui.weak(format!("These are in {}:", shared.home.display()));
+        for (kind, count) in Stored::ALL.into_iter().zip(self.counts) {
+            let (name, contents) = describe(kind);
+            let amount = match kind {
+                Stored::Lessons => format!("Takes of taught signs: {count}"),
+                Stored::Reviews => format!("Reviews: {count}"),
+                Stored::Settings => "Settings".to_owned(),
+            };
+            ui.separator();
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(amount).font(theme::bold(13.5)));
+                at_right(ui, |ui| {
+                    if self.doomed != Some(kind) {
+                        self.doomed =
+                            ui.button(format!("Delete all {name}…")).clicked().then_some(kind).or(self.doomed);
+                    } else if ui.button("Keep them").clicked() {
+                        self.doomed = None;
+                    } else if ui.add(Button::new(RichText::new("Delete for good").color(theme::of(ui).fault))).clicked()
+                    {
+                        shared.request(Request::Delete(kind));
+                    }
+                });
+            });
+            ui.weak(contents);
+        }
+    }
 }

@@ -1,16 +1,16 @@
 //! What stands above each mode: the modes, the language and the device.
 
-use eframe::egui::{Button, ComboBox, Key, Panel, RichText, Ui};
+use eframe::egui::{Button, ComboBox, Key, Panel, Ui};
 use polysign_pipeline::language::Language;
 
 use crate::{
-    live::Progress,
     shared::{Mode, Request, Shared},
     stored::settings::CAPTION_SIZES,
     ui::{
-        notices::banner,
+        icons::Icon,
+        notices::standing,
         theme,
-        widgets::{action, at_right, ctrl, keyed, labelled, pressed},
+        widgets::{at_right, ctrl, keyed, labelled, pressed},
     },
 };
 
@@ -21,7 +21,7 @@ pub(super) fn show(ui: &mut Ui, shared: &Shared, current: Mode, languages: &[Lan
     Panel::top("modes")
         .frame(palette.panel(16, 8))
         .show(ui, |ui| ui.horizontal(|ui| top(ui, shared, current, languages)));
-    if !shared.settings().knows_limits && banner(ui, &RichText::new(LIMITS), "Understood") {
+    if !shared.settings().knows_limits && standing(ui, LIMITS, false, "Understood") {
         shared.change_settings(|settings| settings.knows_limits = true);
     }
     for (key, change) in [(Key::Plus, 4.0), (Key::Equals, 4.0), (Key::Minus, -4.0)] {
@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, shared: &Shared, current: Mode, languages: &[Lan
 
 fn top(ui: &mut Ui, shared: &Shared, current: Mode, languages: &[Language]) {
     ui.heading("Polysign");
-    ui.add_space(14.0);
+    ui.add_space(10.0);
     for (mode, name, key) in [
         (Mode::Conversation, "Conversation", Key::Num1),
         (Mode::Review, "Review", Key::Num2),
@@ -46,24 +46,16 @@ fn top(ui: &mut Ui, shared: &Shared, current: Mode, languages: &[Language]) {
         }
     }
     at_right(ui, |ui| {
-        if action(ui, "Settings", ctrl(Key::Comma)) {
+        if Icon::Settings.button("Settings").key(ctrl(Key::Comma)).show(ui) {
             shared.request(Request::OpenSettings);
         }
-        if action(ui, "Signs", ctrl(Key::K)) {
+        if Icon::Signs.button("Signs").key(ctrl(Key::K)).titled().show(ui) {
             shared.request(Request::OpenSignList);
         }
         language_menu(ui, shared, languages);
         ui.add_space(8.0);
         ui.weak(format!("Running on {}", shared.engine.runtime.device()))
             .on_hover_ui(|ui| drop(ui.label(shared.engine.runtime.reason())));
-        if current == Mode::Conversation {
-            ui.weak(match (&shared.live.progress, shared.live.frames_per_second()) {
-                (Progress::Running, Some(rate)) => format!("{rate:.0} frames/s  ·"),
-                (Progress::Starting | Progress::Running, _) => "Starting  ·".to_owned(),
-                (Progress::Ended, _) => "Ended  ·".to_owned(),
-                (Progress::Failed(_), _) => "Stopped  ·".to_owned(),
-            });
-        }
     });
 }
 

@@ -67,7 +67,8 @@ impl Sign {
 
     /// Its word if it has one, then its alternatives.
     pub fn candidates(&self) -> impl Iterator<Item = &str> {
-        self.word.as_deref().into_iter().chain(self.alternatives.iter().map(|other| other.word.as_str()))
+        let others = self.alternatives.iter().map(|other| other.word.as_str());
+        self.word.as_deref().into_iter().chain(others.filter(|&other| Some(other) != self.word.as_deref()))
     }
 
     /// As glosses are written: in capitals, with hyphens between spelled letters.
@@ -78,10 +79,11 @@ impl Sign {
         }
     }
 
-    /// Gives it the word that a person chose, or none. Its old word becomes the first alternative.
+    /// Gives it the word that a person chose, or none. A word that the model had given it becomes the first
+    /// alternative. The alternatives keep the model's figures, so the chosen word may be among them.
     pub fn correct(&mut self, word: Option<&str>) {
-        self.alternatives.retain(|other| Some(other.word.as_str()) != word);
-        if let Some(old) = self.word.take().filter(|old| Some(old.as_str()) != word) {
+        let is_new = |old: &String| self.confidence < 1.0 && self.alternatives.iter().all(|other| other.word != *old);
+        if let Some(old) = self.word.take().filter(is_new) {
             self.alternatives.insert(0, Alternative { word: old, confidence: self.confidence });
         }
         (self.word, self.same_sign) = (word.map(str::to_owned), Vec::new());
@@ -140,5 +142,23 @@ impl Evidence {
         for (evidence, fall) in channels.iter_mut().zip(counted) {
             evidence.share = fall / total;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corrections_leave_only_the_models_own_figures_among_the_alternatives() {
+        let [book, open] =
+            [("book", 0.9), ("open", 0.05)].map(|(word, confidence)| Alternative { word: word.into(), confidence });
+        let mut sign =
+            Sign { word: Some("book".into()), confidence: 0.9, alternatives: vec![open.clone()], ..Sign::default() };
+        sign.correct(Some("open"));
+        assert!(sign.candidates().eq(["open", "book"]));
+        sign.correct(Some("typed"));
+        sign.correct(None);
+        assert_eq!(sign.alternatives, [book, open]);
     }
 }
