@@ -18,6 +18,21 @@ pub(super) struct Letter {
 }
 
 impl Letter {
+    /// Takes what one hand shows in some of the rows for one letter.
+    pub(super) fn over(rows: &[Row], own: Range<usize>, side: usize) -> Self {
+        let mut weights = Vec::new();
+        for Classes { characters, .. } in rows[own.clone()].iter().map(|row| &row.hands[side]) {
+            weights.resize(weights.len().max(characters.len()), 0.0);
+            weights.iter_mut().zip(characters).for_each(|(weight, probability)| *weight += probability);
+        }
+        Self { rows: own, weights, is_one: 1.0 }
+    }
+
+    /// The mean probability of its likeliest character.
+    pub(super) fn clarity(&self) -> f32 {
+        self.weights.iter().copied().fold(0.0, f32::max) / self.rows.len() as f32
+    }
+
     /// In proportion to the probability of the character with this index.
     pub(super) fn weight(&self, character: usize) -> f32 {
         self.weights.get(character).unwrap_or(&0.0) + LEAST_WEIGHT
@@ -30,18 +45,14 @@ pub(super) fn letters(rows: &[Row], within: Range<usize>, side: usize) -> Vec<Le
     let is_letter = |hand: &Classes| hand.letter > 0.5;
     let (mut letters, mut start, mut gap) = (Vec::<Letter>::new(), within.start, 1.0);
     for run in hands.chunk_by(|a, b| is_letter(a) == is_letter(b)) {
-        let rows = start..start + run.len();
-        start = rows.end;
+        let own = start..start + run.len();
+        start = own.end;
         let is_one = unbroken(&run.iter().map(|hand| hand.letter.max(1.0 - hand.letter)).collect::<Vec<_>>());
         if !is_letter(run[0]) {
             gap = is_one;
             continue;
         }
-        let mut weights = vec![0.0; run[0].characters.len()];
-        for hand in run {
-            weights.iter_mut().zip(&hand.characters).for_each(|(weight, probability)| *weight += probability);
-        }
-        letters.push(Letter { rows, weights, is_one: is_one * std::mem::replace(&mut gap, 1.0) });
+        letters.push(Letter { is_one: is_one * std::mem::replace(&mut gap, 1.0), ..Letter::over(rows, own, side) });
     }
     if let Some(last) = letters.last_mut() {
         last.is_one *= gap;

@@ -57,6 +57,10 @@ impl Merger {
         self.state.held.extend(finished);
         let (mut finished, mut open) = (Vec::new(), Duration::MAX..Duration::MAX);
         while let Some((stretch, letters)) = self.first_word() {
+            if self.is_end_of_a_sign(&letters[0]) {
+                self.state.rows.drain(..letters[0].rows.end);
+                continue;
+            }
             if is_last || self.is_over(&stretch, &letters) {
                 finished.extend(self.close(&stretch, &letters, now));
                 continue;
@@ -90,19 +94,22 @@ impl Merger {
 
     /// What an input of one sign is: its spelling, if that fills a good part of it and is the better reading.
     pub(super) fn rival_of(&self, sign: Sign, is_sure: bool) -> Sign {
-        let Some((mut stretch, letters)) = self.stretches().max_by_key(|(stretch, _)| stretch.rows.len()) else {
+        let Some((mut stretch, mut letters)) = self.stretches().max_by_key(|(stretch, _)| stretch.rows.len()) else {
             return sign;
         };
-        let is_lone = letters.len() == 1;
+        let is_lone = letters.len() == 1 || !stretch.is_believed();
         if is_lone {
             // The decision is fitted to running signing, where a lone letter is far rarer than it is here.
             let rows = self.state.rows[stretch.rows.clone()].iter();
             stretch.belief = rows.map(|row| row.hands[stretch.side].spelling).sum::<f32>() / stretch.rows.len() as f32;
+            letters = vec![Letter::over(&self.state.rows, stretch.rows.clone(), stretch.side)];
         }
         let mut word = self.word(&stretch, &letters, sign.decided);
         let is_surer = word.confidence > sign.confidence;
         let is_better = if is_sure { is_surer && sign.kind != Kind::Taught } else { is_surer || word.word.is_some() };
-        if !(is_better && stretch.is_believed() && is_within(&sign, &(word.start..word.end))) {
+        // The pack has the digits among its signs, and many other signs hold their shapes.
+        let is_digit = is_lone && word.candidates().next().is_some_and(|best| best.parse::<u8>().is_ok());
+        if is_digit || !(is_better && is_within(&sign, &(word.start..word.end))) {
             return sign;
         }
         // One sign is named however unsure it is, and a lone letter is one sign.
@@ -130,6 +137,17 @@ impl Merger {
         self.stretches().filter(|(stretch, _)| stretch.is_believed()).reduce(|first, other| {
             if other.0.rows.start < first.0.rows.end && other.0.weight() > first.0.weight() { other } else { first }
         })
+    }
+
+    /// A sign such as NEED has a letter's shape, and may lead straight into a name. So a first letter that is too
+    /// unclear to be shown yields to a word that the pack shows there, unless that word is itself a letter.
+    fn is_end_of_a_sign(&self, first: &Letter) -> bool {
+        let times = self.times_of(&first.rows);
+        let is_there = |sign: &Sign| {
+            sign.word.as_ref().is_some_and(|word| word.chars().count() > 1)
+                && (sign.start..sign.end).contains(&((times.start + times.end) / 2))
+        };
+        first.clarity() < self.facts.decoder.threshold && self.state.held.iter().any(is_there)
     }
 
     fn is_over(&self, stretch: &Stretch, letters: &[Letter]) -> bool {

@@ -98,6 +98,12 @@ fn signs_do_not_wait_for_a_hand_that_only_looks_a_little_like_spelling() {
 }
 
 #[test]
+fn a_sign_that_leads_into_a_name_is_not_taken_for_its_first_letter() {
+    assert_eq!(shown(&read("??????-aaa-lll", &[sign(Some("need"), 0..6)])), ["need", "Al"]);
+    assert_eq!(shown(&read("vvvvvv-aaa-lll", &[sign(Some("two"), 0..6)])), ["Val"]);
+}
+
+#[test]
 fn a_pause_parts_two_words_and_a_moment_out_of_view_does_not() {
     assert_eq!(shown(&read("aaa-lll.....bbb-ooo", &[])), ["Al", "Bo"]);
     assert_eq!(shown(&read("aaaa-llll...bbbb-aaaa", &[])), ["Alba"]);
@@ -173,6 +179,7 @@ fn an_isolated_sign_is_spelling_only_if_that_fills_it_and_is_the_better_reading(
     assert_eq!(rival("..ccc..........", Kind::Known, 0.3), "cup");
     assert_eq!(rival("..???????????..", Kind::Known, 0.6), "cup");
     assert_eq!(rival("..***********..", Kind::Known, 0.1), "s");
+    assert_eq!(rival("..55555555555..", Kind::Known, 0.3), "cup");
 }
 
 proptest! {
