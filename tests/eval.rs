@@ -41,6 +41,8 @@ fn errors_are_counted_alike_however_the_manifest_was_saved() {
         signs.to_uppercase()
     );
     assert_eq!(report(&untidy), clean);
+    let punctuated = "Who want “ice cream”? Man, must help. Finish cook,now hat.";
+    assert_eq!(report(&format!("input\tsigns\tsigner\nthe demo.pose\t{punctuated}\tA\n")), clean);
 
     fs::write(folder.path().join("list"), "clip,word\na.mp4,book\n").unwrap();
     assert_says(&polysign("eval").arg(folder.path().join("list")).fails().1, "the columns input and signs");

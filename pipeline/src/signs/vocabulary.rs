@@ -11,7 +11,7 @@ const TAKE_HANDICAP: f32 = 0.05;
 /// The most words in the name of one sign that [`Vocabulary::split`] looks for.
 const LONGEST_NAME: usize = 6;
 /// A listed word's odds rise by this power of how many times shorter the list is than the vocabulary.
-const LISTING: f32 = 0.6;
+const LISTING: f32 = 0.85;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -92,6 +92,12 @@ impl Vocabulary {
     pub fn same_sign(&self, one: &str, other: &str) -> bool {
         let indices = self.index.get(&key(one)).zip(self.index.get(&key(other)));
         key(one) == key(other) || indices.is_some_and(|(&one, other)| self.entries[one].same_sign.contains(other))
+    }
+
+    /// A word, then the others for its sign.
+    pub fn words_for_sign<'a>(&'a self, word: &'a str) -> impl Iterator<Item = &'a str> {
+        let others = self.index.get(&key(word)).into_iter().flat_map(|&index| &self.entries[index].same_sign);
+        std::iter::once(word).chain(others.map(|&other| self.entries[other].word.as_str()))
     }
 
     /// Signs as people type them: separated by spaces, in any case. Some names hold a space, so the longest that is

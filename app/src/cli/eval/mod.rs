@@ -1,6 +1,8 @@
 //! `polysign eval`
 
 mod alignment;
+mod boundaries;
+mod fluent;
 mod manifest;
 mod tally;
 mod text_scores;
@@ -105,7 +107,8 @@ fn score_manifest(path: &Path, args: &EvalArgs) -> Result<(Value, bool)> {
     let engine = Engine::start(&args.models)?;
     let (pack, controls) = (&engine.pack, engine.controls());
     let rows = manifest::read(path, &pack.vocabulary, args.isolated)?;
-    let sentences: Option<Vec<_>> = rows.iter().map(|row| row.sentence.as_deref()).collect();
+    let sentences: Option<Vec<_>> =
+        rows.iter().map(|row| row.sentence.as_deref().filter(|_| row.nearby.is_none())).collect();
     // A pack that writes sentences is scored in its own language.
     controls.set_languages(Some(args.to).filter(|_| sentences.is_some() && !pack.writes_sentences()).as_slice());
     controls.set_measures_shares(false);
@@ -120,6 +123,11 @@ fn score_manifest(path: &Path, args: &EvalArgs) -> Result<(Value, bool)> {
         say("warning: signs in inputs that could not be read count as missed");
     }
 
+    if rows[0].nearby.is_some() {
+        return Ok((fluent::score(&rows, &transcripts, &pack.vocabulary), all_read));
+    } else if rows.iter().any(|row| !row.starts.is_empty()) {
+        return Ok((boundaries::score(&rows, &transcripts), all_read));
+    }
     let texts = transcripts
         .iter()
         .map(|it| it.captions.iter().map(|caption| caption.text.as_str()).collect::<Vec<_>>().join(" "));

@@ -22,7 +22,13 @@ pub(super) struct Tally {
     top: [usize; 2],
     /// Edits between the signs and the likeliest words, shown or not.
     edits: usize,
+    /// The same, with each "…" as a wrong word.
+    shown_edits: usize,
     shown: usize,
+    guesses: usize,
+    guesses_right: usize,
+    /// Inputs whose every sign was shown rightly, with nothing more.
+    whole: usize,
     shown_right: usize,
     /// Signs that were made and got a word, right or wrong.
     answered: usize,
@@ -57,6 +63,11 @@ impl Tally {
         }
 
         let is_right = |i: usize, j: usize| vocabulary.same_sign(likeliest[i], reference[j]);
+        let is_shown_right = |i: usize, j: usize| hypothesis[i].word.is_some() && is_right(i, j);
+        let pairs = alignment::align(hypothesis.len(), reference.len(), |i, j| u32::from(!is_shown_right(i, j)));
+        let errors = pairs.iter().filter(|(i, j)| !i.zip(*j).is_some_and(|(i, j)| is_shown_right(i, j))).count();
+        (self.shown_edits, self.whole) = (self.shown_edits + errors, self.whole + usize::from(errors == 0));
+        self.guesses += hypothesis.iter().filter(|sign| sign.guess.is_some()).count();
         for (i, j) in alignment::align(hypothesis.len(), reference.len(), |i, j| u32::from(!is_right(i, j))) {
             let Some(i) = i else { continue };
             let is_shown = hypothesis[i].word.is_some();
@@ -64,6 +75,7 @@ impl Tally {
             let Some(j) = j else { continue };
             *if is_shown { &mut self.answered } else { &mut self.answered_by_gap } += 1;
             self.delays.extend(row.ends.get(j).map(|end| hypothesis[i].decided.as_secs_f64() - end));
+            self.guesses_right += usize::from(hypothesis[i].guess.is_some() && is_right(i, j));
             if is_shown && is_right(i, j) {
                 self.shown_right += 1;
             } else if is_shown {
@@ -87,6 +99,7 @@ impl Tally {
             "minutes": rounded(minutes),
             "signs": self.signs,
             "word_error_rate": percent(self.edits, self.signs),
+            "shown_error_rate": percent(self.shown_edits, self.signs),
             "words_shown": self.shown,
             "gaps_shown": self.gaps,
             "spelled": self.spelled,
@@ -94,6 +107,10 @@ impl Tally {
             "raised_brows": self.marked[1],
             "words_per_minute": rounded(self.shown as f64 / minutes),
             "shown_right": percent(self.shown_right, self.shown).filter(|_| self.signs > 0),
+            "guesses": self.guesses,
+            "guesses_right": percent(self.guesses_right, self.guesses).filter(|_| self.signs > 0),
+            "signs_shown_rightly": percent(self.shown_right, self.signs),
+            "inputs_shown_whole": percent(self.whole, self.inputs).filter(|_| self.signs > 0),
             "signs_shown_as_word": percent(self.answered, self.signs),
             "signs_shown_as_gap": percent(self.answered_by_gap, self.signs),
             "delay_seconds_p95": percentile(&mut self.delays, 0.95),
