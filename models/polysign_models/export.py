@@ -30,7 +30,7 @@ PARITY_SECONDS = 2
 # filling gaps.
 PARITY_GAP = slice(20, 30)
 # A wrong word is worse than a gap, so a word is shown only at good odds. A guess must be worth a glance.
-THRESHOLD, GUESS_THRESHOLD = 0.7, 0.3
+THRESHOLD, GUESS_THRESHOLD = 0.65, 0.3
 # A taught sign's logit, before calibration, is a built-in sign's at the same cosine, less this. Lessons come from one
 # person, so they lie nearer to unrelated signs than a learned prototype does.
 TAUGHT_HANDICAP = 4.4

@@ -3,6 +3,7 @@
 import subprocess
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,9 @@ def sentence_runs(takes: pd.DataFrame) -> list[pd.DataFrame]:
     known, at_hand = set(tables.clips()["sign"]), takes.groupby("sign").groups
     sentences = [[word for word in words_in(line, known) if word not in SELDOM_SIGNED] for line in everyday(True)]
     for words in sorted(dict.fromkeys(map(tuple, sentences)), key=lambda words: -min(len(words), RUN_SIGNS)):
-        if len(set(words)) == len(words) > 1 and all(word in at_hand and uses[word] < MOST_USES for word in words):
+        # A manifest could not tell GET and then UP from the one sign GET-UP.
+        is_plain = len(set(words)) == len(words) > 1 and not known & set(map(" ".join, pairwise(words)))
+        if is_plain and all(word in at_hand and uses[word] < MOST_USES for word in words):
             uses.update(words)
             runs.append(takes.loc[[random.choice(at_hand[word]) for word in words]])
     return runs

@@ -33,8 +33,8 @@ SELDOM_SIGNED = {
 # The glosses do not say at whom a signer points.
 POINTING = {"ix": ["i", "me", "you", "she", "we", "they", "that"], "poss": ["my", "your", "her", "our", "their"]}
 NEIGHBOURS, LEAST_PAIRS = 16, 4
-# The prior is this power of the frequency, since text is not signing. The app's `ranking.rs` has the same least odds.
-PRIOR_POWER, LEAST_ODDS = 1.0, 0.01
+# The limits that the app's `ranking.rs` sets to context.
+LEAST_ODDS, CLEAR = 0.01, 0.8
 # The words that the scores of fluent signing leave out.
 UNSCORED = {
     *("a", "an", "the", "i", "you", "it", "is", "are", "was", "be", "to", "of", "in", "on", "and", "that", "this"),
@@ -114,7 +114,7 @@ class Prior:
 
     @property
     def log_prior(self) -> Tensor:
-        return PRIOR_POWER * (self.frequency * len(self.frequency)).log()
+        return (self.frequency * len(self.frequency)).log()
 
 
 def neighbours_in(runs: list[list[str]], words: list[str]) -> list[dict[int, float]]:
@@ -138,5 +138,6 @@ def in_context(log_probs: Tensor, prior: Prior) -> Tensor:
     """The app's rule, on [spans, words]: the likely words share their probability out again by the prior."""
     best, word = log_probs.max(-1, keepdim=True)
     likely = (log_probs >= best + np.log(LEAST_ODDS)) & ~prior.is_literal & ~prior.is_literal[word]
+    likely &= best < np.log(CLEAR)
     before, after = (values.masked_fill(~likely, -1e4) for values in (log_probs, log_probs + prior.log_prior))
     return torch.where(likely, after.log_softmax(-1) + before.logsumexp(-1, keepdim=True), log_probs)

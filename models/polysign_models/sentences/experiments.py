@@ -62,7 +62,7 @@ def wlasl100(corpus: Corpus) -> pd.DataFrame:
 
 def fusions() -> None:
     """The paper's Tables 1 to 3, where each of WLASL100's clips is a sentence of one word."""
-    corpus, folder = Corpus.load(), FOLDER / "wlasl100"
+    corpus, folder = Corpus.load(track_all=True), FOLDER / "wlasl100"
     if not (folder / "corpus.tsv").exists():
         rows: list[test_sets.Row] = [
             {"input": test_sets.saved(f"tracked/{clip}", corpus.frames_of(take), fps), "sentence": sign, "split": split}
@@ -100,11 +100,12 @@ def plot(scores: dict[str, list[float]]) -> None:
 
 def stitched() -> None:
     """Sentences of four signs. The test's are joined from validation clips, in orders that training never saw."""
-    corpus, rows = Corpus.load(), list[test_sets.Row]()
+    corpus, rows = Corpus.load(track_all=True), list[test_sets.Row]()
     takes = wlasl100(corpus)
     for split, source, rounds in (("train", "train", 6), ("test", "val", 2)):
         for seed in range(rounds):
-            runs = test_sets.stitched(corpus, takes[takes["split"] == source], f"sentences/{split}{seed}", 1.5, seed)
+            fours = test_sets.random_runs(takes[takes["split"] == source], seed)
+            runs = test_sets.stitched(corpus, fours, f"sentences/{split}{seed}", 1.5)
             whole = [run for run in runs if len(str(run["signs"]).split()) == test_sets.RUN_SIGNS]
             rows += [{"input": run["input"], "sentence": run["signs"], "split": split} for run in whole]
     tested = {row["sentence"] for row in rows if row["split"] == "test"}

@@ -24,6 +24,9 @@ from polysign_models.transformer.model import COSINE_SCALE, SignModel
 UNKNOWN_SHARE = 0.08
 # How often the English of a fluent sentence holds a word that was read rightly, and one that was read wrongly.
 RIGHT_IS_LISTED, WRONG_IS_LISTED = 0.85, 0.08
+# Those sentences are by the one fluent signer whom the model learned from, and it reads other talks and people far
+# less well. So in fluent signing "none of these" gets this much more, which was chosen with the dev clips in view.
+FLUENT_CAUTION = 3.5
 RUNS = 256
 
 
@@ -98,4 +101,5 @@ def calibrate(model: SignModel, materials: Materials, same_sign: list[list[int]]
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    return calibration.requires_grad_(False)
+    calibration.requires_grad_(False).numbers[1, 2] += FLUENT_CAUTION
+    return calibration

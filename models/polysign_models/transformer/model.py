@@ -22,7 +22,7 @@ FEATURES = (HandShape.width, Mouthing.width, PoseLifter.width)
 # The tagger's column after those of the tags.
 FLUENT = 3
 # What it costs to begin a sign, in log-probability. In careful signing a repeated movement must not read as two signs.
-CAREFUL_OPENING, FLUENT_OPENING = 3.0, -0.6
+CAREFUL_OPENING, FLUENT_OPENING = 4.4, -0.6
 # Seconds by which a span's start and end are moved, to name it from several views.
 AROUND = ((0.0, 0.0), (-0.06, 0.06))
 

@@ -39,7 +39,7 @@ impl Channel {
     /// What people call it.
     pub fn title(self) -> &'static str {
         match self {
-            Self::Hand => "Hand shape",
+            Self::Hand => "Hands",
             Self::Mouth => "Mouthing",
             Self::Pose => "Pose",
         }

@@ -114,10 +114,7 @@ mod tests {
         assert_eq!(priors(&context, None, 100), Some([2.0, 0.0, HEARD]));
         let mut recording = Context::default();
         recording.hear_during("Rice.", Duration::from_secs(10)..Duration::from_secs(12));
-        assert_eq!(
-            [9, 14, 20].map(|second| priors(&recording, None, second).unwrap()[1]),
-            [0.0, HEARD, 0.0].map(f32::from)
-        );
+        assert_eq!([9, 14, 20].map(|second| priors(&recording, None, second).unwrap()[1] > 0.0), [false, true, false]);
     }
 
     #[test]

@@ -96,8 +96,12 @@ mod tests {
         let pack = Pack::bundled().unwrap();
         let mut extractors = pack.extractors(&runtime).unwrap();
         let mut window = Window::default();
-        for moment in source::demo().unwrap() {
-            let Ok(Moment::Tracked(landmarks)) = moment else { panic!("the demo holds landmarks") };
+        for (frame, moment) in source::demo().unwrap().enumerate() {
+            let Ok(Moment::Tracked(mut landmarks)) = moment else { panic!("the demo holds landmarks") };
+            // Training leaves out the same frames, so this also checks that it fills gaps as the app does.
+            if (20..30).contains(&frame) {
+                (landmarks.body, landmarks.face) = (None, None);
+            }
             for (extractor, ticks) in extractors.iter_mut().zip(&mut window.0) {
                 ticks.extend(extractor.extract(&landmarks).map(Result::unwrap).filter(|tick| tick.time.as_secs() < 2));
             }

@@ -183,8 +183,8 @@ impl Pack {
     }
 
     /// Tells this pack's embeddings from another's.
-    pub(super) fn fingerprint(&self) -> u64 {
-        u64::from_str_radix(&files::content_hash(self.networks.iter().chain(&self.extractors))[..16], 16).unwrap_or(0)
+    pub(super) fn fingerprint(&self) -> String {
+        files::content_hash(self.networks.iter().chain(&self.extractors))
     }
 }
 

@@ -7,7 +7,9 @@ const ALTERNATIVES: usize = 4;
 /// Another word for a sign is offered to the sentence if it is at least this likely, beside the likeliest.
 const LEAST_ODDS_TO_OFFER: f32 = 0.25;
 /// Context chooses only among the words that the evidence makes at least this likely, beside the likeliest.
-const LEAST_ODDS_FOR_CONTEXT: f32 = 0.02;
+const LEAST_ODDS_FOR_CONTEXT: f32 = 0.01;
+/// A sign that the evidence alone makes this likely is left as it is, however rare its word.
+const CLEAR: f32 = 0.8;
 
 /// The decoder's opinion of one span.
 pub(super) struct Ranking {
@@ -35,14 +37,18 @@ pub(super) fn log_odds(vocabulary: &Vocabulary, logits: &[f32], word: usize) -> 
 
 /// The likely words share their probability out again by the prior.
 ///
-/// So context cannot outvote clear evidence, which leaves one likely word, nor supply a sign, since "none of these"
-/// keeps its share. Negations, numbers and taught signs keep theirs too, and where one of them leads nothing moves.
+/// So context cannot supply a sign, since "none of these" keeps its share. Negations, numbers and taught signs keep
+/// theirs too. Where one of them leads, or the evidence is clear, nothing moves.
 fn weigh(vocabulary: &Vocabulary, log_probs: &mut [f32], prior: impl Fn(usize) -> f32) {
     let is_fixed = |index: usize| vocabulary.entries[index].is_literal || !vocabulary.entries[index].takes.is_empty();
     let words = vocabulary.considered.iter().copied();
     let Some(best) = words.clone().max_by(|&a, &b| log_probs[a].total_cmp(&log_probs[b])) else { return };
+    let sign = vocabulary.entries[best].same_sign.iter().chain([&best]).map(|&word| log_probs[word].exp());
+    if is_fixed(best) || sign.sum::<f32>() >= CLEAR {
+        return;
+    }
     let least = log_probs[best] + LEAST_ODDS_FOR_CONTEXT.ln();
-    let likely = words.filter(|&index| log_probs[index] >= least && !is_fixed(index) && !is_fixed(best));
+    let likely = words.filter(|&index| log_probs[index] >= least && !is_fixed(index));
     let weighed: Vec<_> = likely.map(|index| (index, log_probs[index] + prior(index))).collect();
     let shift = log_sum_exp(weighed.iter().map(|it| log_probs[it.0])) - log_sum_exp(weighed.iter().map(|it| it.1));
     for (index, log_prob) in weighed {
@@ -87,7 +93,7 @@ impl Ranking {
         let guess = guess.map(|likeliest| likeliest.word.clone());
         alternatives.truncate(ALTERNATIVES);
         same_sign.retain(|_| word.is_some());
-        Sign { word, guess, confidence, alternatives, kind, same_sign, ..sign }
+        Sign { word, confidence, alternatives, kind, same_sign, guess, ..sign }
     }
 }
 
@@ -152,6 +158,7 @@ mod tests {
             let (unaided, aided) = (rank([0.0; 5]), rank(prior));
             prop_assert!(logits[aided.best] >= logits[unaided.best] + LEAST_ODDS_FOR_CONTEXT.ln() - 1e-4);
             prop_assert!(aided.confidence <= 1.0 - log_probs(&vocabulary, &logits)[5].exp() + 1e-4);
+            prop_assert!(unaided.confidence < CLEAR || aided.best == unaided.best);
             prop_assert_eq!(aided.best == NOT, unaided.best == NOT);
             prop_assert!(aided.best != NOT || (aided.confidence - unaided.confidence).abs() < 1e-5);
         }

@@ -39,7 +39,7 @@ impl Unread {
 
     /// Takes in a final sign.
     pub(super) fn update(&mut self, take: Take, sign: &Sign) {
-        self.0.retain(|it| take.span.end < it.span.end + WAIT.end);
+        self.0.retain(|it| Some(it.span.start) != sign.repeats && take.span.end < it.span.end + WAIT.end);
         if sign.word.is_none() {
             self.0.push_back(take);
         }

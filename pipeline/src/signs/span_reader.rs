@@ -7,7 +7,7 @@ use super::{
     model::{Encoded, Model},
     ranking::{Ranking, log_odds},
     repeats::{Take, Unread},
-    spans::spans,
+    spans::{Tag, spans},
     spelling::Speller,
     vocabulary::unit,
 };
@@ -26,8 +26,20 @@ const SHORTEST_SIGN: Duration = Duration::from_millis(120);
 const LONGEST_SIGN: Duration = Duration::from_millis(3400);
 /// A sign makes its neighbours likelier for this long after it.
 const NEIGHBOURING: Duration = Duration::from_millis(1200);
+/// Two spans of one word are one sign if no more than this lies between them.
+const JOINING: Duration = Duration::from_millis(130);
+/// Before any sign has shown how fluent the signer is.
+const FIRST_OPENING_COST: f32 = 1.5;
 /// Heatmaps reach this far past each end of a sign.
 const HEATMAP_MARGIN: Duration = Duration::from_millis(250);
+
+/// A final sign that got a word or a guess.
+#[derive(Clone, Copy)]
+struct Named {
+    word: usize,
+    is_guess: bool,
+    end: Duration,
+}
 
 pub(super) struct SpanReader {
     model: Model,
@@ -48,9 +60,11 @@ pub(super) struct SpanReader {
     /// No sign can become final before this, so the encoder need not run.
     next_look: Duration,
     provisional: Option<Sign>,
-    /// The last sign's word or guess, and when it ended.
-    previous: Option<(usize, Duration)>,
+    previous: Option<Named>,
     unread: Unread,
+    /// The last sign's mean. The first stroke of a careful sign looks like a whole fluent one, so it costs at least
+    /// this much to begin the next: signing counts as fluent only once it has been so.
+    opening_cost: f32,
     pub(super) last_embedding: Option<Vec<f32>>,
 }
 
@@ -74,6 +88,7 @@ impl SpanReader {
             next_look: Duration::ZERO,
             provisional: None,
             previous: None,
+            opening_cost: FIRST_OPENING_COST,
             unread: Unread::default(),
             last_embedding: None,
         })
@@ -83,6 +98,7 @@ impl SpanReader {
         (self.style, self.with_shares, self.window, self.after_sign) = (style, with_shares, Window::default(), false);
         (self.settled, self.next_look, self.provisional, self.previous, self.unread, self.last_embedding) =
             <_>::default();
+        self.opening_cost = FIRST_OPENING_COST;
         self.speller.reset();
     }
 
@@ -116,7 +132,9 @@ impl SpanReader {
         // With no hand in view there is no sign, and no need for a network to say so.
         if self.window.in_view(Channel::Hand, &(self.settled..Duration::MAX)).next().is_some() {
             let encoded = self.model.encode(&self.window, None)?;
-            for span in spans(encoded.tags.get(first..).unwrap_or_default(), self.after_sign) {
+            let tags = encoded.tags.get(first..).unwrap_or_default();
+            let steadied = tags.iter().map(|&tag| Tag { opening_cost: tag.opening_cost.max(self.opening_cost), ..tag });
+            for span in spans(&steadied.collect::<Vec<_>>(), self.after_sign) {
                 let times = self.times_of(first + span.ticks.start..first + span.ticks.end);
                 let length = times.end.saturating_sub(times.start);
                 let is_sign = length >= SHORTEST_SIGN && self.window.in_view(Channel::Hand, &times).next().is_some();
@@ -128,10 +146,14 @@ impl SpanReader {
                     break;
                 }
                 if is_sign {
-                    let sign = self.name(&encoded, &times, true)?;
+                    let (before, sign) = (self.previous, self.name(&encoded, &times, true)?);
+                    let goes_on =
+                        before.zip(self.previous).is_some_and(|(it, next)| self.goes_on(it, next, times.start));
                     let has_moved = || self.window.hands_moved(&(times.start.saturating_sub(CONTEXT)..times.end));
-                    finished.extend((sign.word.is_some() || has_moved()).then_some(sign));
+                    finished.extend((!goes_on && (sign.word.is_some() || has_moved())).then_some(sign));
                 }
+                let costs = tags[span.ticks.clone()].iter().map(|tag| tag.opening_cost);
+                self.opening_cost = costs.sum::<f32>() / span.ticks.len() as f32;
                 (self.settled, self.after_sign) = (times.end, true);
             }
         }
@@ -139,6 +161,13 @@ impl SpanReader {
             (self.settled, self.after_sign) = (undecided.saturating_sub(HINDSIGHT), false);
         }
         Ok(Reading { finished, provisional: self.provisional.clone(), settled: self.settled })
+    }
+
+    /// Whether a span that begins at `start` is only the repeated movement of the sign before, and says nothing new.
+    /// A number twice over may be another number, so that is always kept.
+    fn goes_on(&self, before: Named, next: Named, start: Duration) -> bool {
+        let is_literal = self.vocabulary.entries.get(next.word).is_some_and(|entry| entry.is_literal);
+        before.word == next.word && start <= before.end + JOINING && (next.is_guess || !before.is_guess) && !is_literal
     }
 
     fn isolated(&mut self) -> Result<Option<Sign>, InferenceError> {
@@ -178,13 +207,14 @@ impl SpanReader {
             Evidence::share_out(&mut channels, falls);
         }
 
-        let _ = (repeats, rests_on_speech);
         let (marks, observed) = (Mark::during(&self.window, span), Observed::during(&self.window, span));
-        let sign = Sign { channels, marks, observed, ..Sign::during(span, self.window.now()) };
+        let sign =
+            Sign { channels, marks, observed, repeats, rests_on_speech, ..Sign::during(span, self.window.now()) };
         let (best, threshold) = (ranking.best, if self.style == Style::Isolated { 0.0 } else { self.threshold });
         let sign = ranking.name(sign, threshold, self.guess_threshold);
         if is_final {
-            self.previous = (sign.word.is_some() || sign.guess.is_some()).then_some((best, span.end));
+            let named = Named { word: best, is_guess: sign.guess.is_some(), end: span.end };
+            self.previous = (sign.word.is_some() || named.is_guess).then_some(named);
             self.last_embedding = Some(take.embedding.clone());
             self.unread.update(take, &sign);
         }
@@ -193,7 +223,7 @@ impl SpanReader {
 
     /// Also says whether the hearing person's words made the likeliest word so, or made it worth offering.
     fn rank(&self, logits: &[f32], span: &Range<Duration>) -> (Ranking, bool) {
-        let previous = self.previous.filter(|&(_, end)| span.start <= end + NEIGHBOURING).map(|(word, _)| word);
+        let previous = self.previous.filter(|it| span.start <= it.end + NEIGHBOURING).map(|it| it.word);
         let rank = |heard| {
             let prior = self.context.prior(&self.vocabulary, previous, heard);
             Ranking::of(&self.vocabulary, logits, prior.filter(|_| self.style != Style::Isolated))
@@ -212,5 +242,65 @@ impl SpanReader {
             tick.map_or(self.window.now(), |tick: &Tick| tick.time.saturating_sub(self.tick / 2))
         };
         before(ticks.start)..before(ticks.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        inference::DeviceRequest,
+        source::{self, Moment},
+    };
+
+    /// What the reader says at each step of the demo's first `seconds`.
+    fn readings(style: Style, seconds: u64, context: Context) -> Vec<Reading> {
+        let (runtime, pack) = (Runtime::start(DeviceRequest::Auto).unwrap(), Pack::bundled().unwrap());
+        let mut extractors = pack.extractors(&runtime).unwrap();
+        let mut reader = SpanReader::new(&runtime, &pack, extractors.each_ref().map(|it| it.layout().clone())).unwrap();
+        reader.reset(style, false);
+        reader.context = context;
+        let moments = source::demo().unwrap().map(Result::unwrap).take_while(|it| it.time().as_secs() < seconds);
+        let mut readings = Vec::new();
+        for moment in moments {
+            let Moment::Tracked(landmarks) = moment else { panic!("the demo holds landmarks") };
+            let ticks = extractors.each_mut().map(|it| it.extract(&landmarks).map(Result::unwrap).collect());
+            readings.push(reader.read(ticks, false).unwrap());
+        }
+        readings.push(reader.read(<_>::default(), true).unwrap());
+        readings
+    }
+
+    fn finished(readings: Vec<Reading>) -> Vec<Sign> {
+        readings.into_iter().flat_map(|reading| reading.finished).collect()
+    }
+
+    #[test]
+    fn no_sign_starts_in_what_was_settled_and_each_is_final_soon_after_its_end() {
+        let (mut settled, mut count) = (Duration::ZERO, 0);
+        for reading in readings(Style::Recording, 6, Context::default()) {
+            for sign in &reading.finished {
+                assert!(sign.start >= settled && sign.decided <= sign.end + Duration::from_millis(600), "{sign:?}");
+                (settled, count) = (sign.end, count + 1);
+            }
+            settled = settled.max(reading.settled);
+        }
+        assert_eq!(count, 3);
+    }
+
+    #[test]
+    fn provisional_signs_are_given_only_live_and_change_no_final_one() {
+        let [live, recording] = [Style::Live, Style::Recording].map(|style| readings(style, 6, Context::default()));
+        assert_eq!([&live, &recording].map(|all| all.iter().any(|it| it.provisional.is_some())), [true, false]);
+        assert_eq!(finished(live), finished(recording));
+    }
+
+    #[test]
+    fn an_isolated_sign_is_read_without_context() {
+        let unaided = finished(readings(Style::Isolated, 1, Context::default()));
+        let mut context = Context::default();
+        context.hear(&unaided[0].alternatives[0].word);
+        context.correct(unaided[0].word.as_deref(), Some(&unaided[0].alternatives[0].word));
+        assert_eq!(finished(readings(Style::Isolated, 1, context)), unaided);
     }
 }
