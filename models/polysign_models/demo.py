@@ -1,6 +1,7 @@
 """Makes the demo's animated signer. Each sign is the mean of several people's, so it is nobody's own."""
 
 import itertools
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,8 +19,25 @@ PEOPLE = 6
 FRAMES = 22
 
 
-def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
-    """Dynamic time warping, without which the repeats of a movement would cancel in the mean."""
+@dataclass
+class Alike:
+    """Six people's takes of one sign, in step with each other."""
+
+    takes: Tensor
+    # [people, FRAMES]: where in its take each frame is from.
+    seconds: Tensor
+    # [people, FRAMES, POINTS, 3]
+    skeletons: Tensor
+
+    @property
+    def is_one_handed(self) -> bool:
+        """A hand that most of them leave low or out of view is at rest."""
+        is_raised = layout.hands_of(self.skeletons)[..., 1].mean((1, 3)) < 1
+        return bool(is_raised[:, 0].sum() <= PEOPLE / 2)
+
+
+def warping(sign: Tensor, model: Tensor) -> list[int]:
+    """The sign's frame for each of the model's. Without it, the repeats of a movement would cancel in the mean."""
     costs = torch.cdist(model[:, 21:42, :2].flatten(1), sign[:, 21:42, :2].flatten(1)).numpy()
     totals = np.full((FRAMES + 1, FRAMES + 1), np.inf)
     totals[0, 0] = 0
@@ -29,11 +47,11 @@ def warped_onto(sign: Tensor, model: Tensor) -> Tensor:
     while row > 0:
         matched[row - 1] = column - 1
         row, column = min((row - 1, column - 1), (row - 1, column), (row, column - 1), key=lambda at: totals[at])
-    return sign[[matched[frame] for frame in range(FRAMES)]]
+    return [matched[frame] for frame in range(FRAMES)]
 
 
-def mean_sign(corpus: Corpus, word: str, views: tuple[str, ...] = ("holistic",)) -> Tensor | None:
-    """The mean of the six signers who make a sign most alike, if there are six: [FRAMES, POINTS, 3]."""
+def most_alike(corpus: Corpus, word: str, views: tuple[str, ...] = ("holistic",)) -> Alike | None:
+    """The six signers who make a sign most alike, if there are six, aligned by dynamic time warping."""
     takes, clips = corpus.takes, tables.clips()
     takes = takes[takes["clip"].isin(clips.loc[clips["sign"] == word, "clip"]) & takes["view"].isin(views)]
     takes = takes[training_rows(takes, with_validation=len(views) > 1)]
@@ -47,13 +65,17 @@ def mean_sign(corpus: Corpus, word: str, views: tuple[str, ...] = ("holistic",))
     apart = torch.cdist(paths, paths)
     typical = int(apart.sort().values[:, :PEOPLE].sum(1).argmin())
     nearest = takes.reset_index(drop=True).iloc[apart[typical].argsort().numpy()].drop_duplicates("signer")
-    aligned = torch.stack([warped_onto(signs[row], signs[typical]) for row in nearest.index[:PEOPLE]])
-    # A hand that most of them leave low or out of view is at rest.
-    is_raised = layout.hands_of(aligned)[..., 1].mean((1, 3)) < 1
-    mean = aligned.nanmean(0)
-    if is_raised[:, 0].sum() <= PEOPLE / 2:
-        mean = lowered(mean, [0])
-    return mean
+    chosen = torch.tensor(nearest.index[:PEOPLE])[:, None]
+    frames = torch.tensor([warping(signs[row], signs[typical]) for row in chosen[:, 0]])
+    return Alike(rows[chosen[:, 0]], seconds[chosen, frames], signs[chosen, frames])
+
+
+def mean_sign(corpus: Corpus, word: str) -> Tensor | None:
+    """[FRAMES, POINTS, 3]"""
+    if (alike := most_alike(corpus, word)) is None:
+        return None
+    mean = alike.skeletons.nanmean(0)
+    return lowered(mean, [0]) if alike.is_one_handed else mean
 
 
 def lowered(skeletons: Tensor, sides: list[int]) -> Tensor:

@@ -22,6 +22,7 @@ pub mod audio;
 mod bundled;
 pub mod captions;
 pub mod channels;
+pub mod coaching;
 pub mod downloads;
 pub mod files;
 pub mod inference;

@@ -1,7 +1,8 @@
 use std::fs;
 
-use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
-use polysign_pipeline::landmarks::Landmarks;
+use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId, vec2};
+use egui_kittest::kittest::Queryable;
+use polysign_pipeline::{landmarks::Landmarks, signs::Kind};
 use tempfile::tempdir;
 
 use super::{
@@ -26,16 +27,53 @@ fn a_visitor_is_invited_praised_and_forgotten() {
     live.app.wait_for("Try to sign BOOK");
     live.play(demo_between(0.0, 6.2));
     live.app.wait_for(DEMO_SENTENCE);
-    assert!(live.app.shows("You got it: BOOK!") && live.app.shows("Pose attention: highest"));
+    live.app.wait_for("You got it: BOOK!");
+    assert!(live.app.shows("1 / 6 right") && live.app.shows("Pose attention: highest"));
 
     live.play(nobody());
     live.app.wait_for("Can you sign this?");
     live.rest(1);
     live.app.wait_for("Try to sign BOOK");
-    assert!(
-        !live.app.shows(DEMO_SENTENCE) && !live.app.shows("right so far") && live.app.shows("Pose attention: none")
-    );
+    assert!(!live.app.shows(DEMO_SENTENCE) && live.app.shows("0 / 6 right") && live.app.shows("Pose attention: none"));
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn another_sign_is_replayed_and_the_one_asked_for_counts_though_the_captions_missed_it() {
+    let (home, mut script) = (tempdir().unwrap(), Script::default().phrase(1.0, &["stupid", "Rude", "book"]));
+    (script.signs[1].kind, script.signs[2].word) = (Kind::Spelled, None);
+    let mut live = Live::open(home.path(), &["--mode", "kiosk", "--to", "signs"], Some(script));
+    live.rest(1);
+    live.app.wait_for("Try to sign BOOK");
+    live.play(demo_between(0.0, 1.6));
+    live.app.wait_for("Your last try, replayed");
+    assert!(live.app.shows("0 / 6 right"));
+    live.play(demo_between(1.6, 6.2));
+    live.app.wait_for("You got it: BOOK!");
+    live.app.wait_until("the caption", |app| app.shows("… book") || app.shows("… Book"));
+    for unfit in ["stupid", "Stupid", "STUPID", "Rude", "R-U-D-E"] {
+        assert!(!live.app.shows(unfit), "{unfit}");
+    }
+}
+
+#[test]
+fn a_round_can_be_skipped_through_in_german_on_a_small_screen() {
+    let home = tempdir().unwrap();
+    let mut live = Live::open(home.path(), &["--mode", "kiosk", "--to", "de"], Some(Script::default()));
+    live.app.0.set_size(vec2(800.0, 600.0));
+    live.app.wait_for("Amerikanische Gebärdensprache");
+    live.rest(1);
+    for word in ["BUCH", "HILFE", "KUH", "TRINKEN", "MUTTER", "FISCH"] {
+        live.app.wait_for(&format!("Versuche die Gebärde {word}"));
+        live.app.click("Überspringen");
+    }
+    assert!(live.app.shows("Dein Ergebnis: 0 / 6"));
+    live.app.press(Modifiers::NONE, Key::Space);
+    live.app.wait_for("Versuche die Gebärde TANZEN");
+    let screen = live.app.0.ctx.content_rect();
+    for label in ["Überspringen", "Zeitlupe", "The animated signer"] {
+        assert!(screen.contains_rect(live.app.0.get_by_label(label).rect()), "{label}");
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use eframe::egui::{Key, Modifiers};
-use polysign_pipeline::landmarks::Landmarks;
+use polysign_pipeline::{landmarks::Landmarks, signs::lessons::Lessons};
 use tempfile::tempdir;
 
 use super::script::{Live, Script};
@@ -33,6 +33,14 @@ fn a_real_sign_is_looked_up_then_taught_used_at_once_and_forgotten() {
     perform(&mut live, invented.clone());
     live.app.wait_for("Learned “Zoë”");
     assert!(live.app.shows("Your take"));
+    let stored = || Lessons::in_folder(home.path().join("lessons")).each().unwrap().count();
+    live.app.click("Record take 2");
+    perform(&mut live, demo_between(2.9, 4.6));
+    live.app.wait_for("Record take 3");
+    assert_eq!(stored(), 2);
+    live.app.click("Discard this take");
+    live.app.wait_for("Discarded a take of “Zoë”");
+    assert!(stored() == 1 && live.app.shows("Record take 2"));
     live.app.click("Close");
     live.app.click("Signs");
     live.app.wait_for("Forget what was taught for “Zoë”");

@@ -56,6 +56,11 @@ impl LessonTools {
         Ok(format!("Forgot “{word}”."))
     }
 
+    pub(super) fn discard(&self, take: &Take) -> Result<String> {
+        self.lessons.discard(take)?;
+        Ok(format!("Discarded a take of “{}”.", take.word))
+    }
+
     pub(super) fn use_built_in(&mut self, on: bool) {
         self.engine.pack.vocabulary.use_built_in(on);
     }

@@ -36,11 +36,16 @@ pub(super) enum Phase {
     Examining(Job<Examined>),
 }
 
+pub(super) struct Recorded {
+    pub(super) take: Take,
+    pub(super) frames: Vec<Landmarks>,
+}
+
 /// What came of one take.
 pub(super) struct Examined {
     found: Option<Sign>,
     message: Option<String>,
-    frames: Vec<Landmarks>,
+    recorded: Recorded,
 }
 
 /// Records takes from the live source.
@@ -48,8 +53,8 @@ pub(super) struct Recorder {
     pub(super) purpose: Purpose,
     pub(super) word: String,
     pub(super) phase: Phase,
-    /// The takes of this word that were learned here, to play back.
-    pub(super) takes: Vec<Vec<Landmarks>>,
+    /// The takes of this word that were learned here, to play back or discard.
+    pub(super) takes: Vec<Recorded>,
     /// What a look-up found.
     pub(super) found: Option<Sign>,
     /// Which of its words the animated signer shows.
@@ -83,9 +88,9 @@ impl Recorder {
     fn finish(&mut self, outcome: Result<Examined>) {
         self.phase = Phase::Ready;
         match outcome {
-            Ok(Examined { found, message, frames }) => {
+            Ok(Examined { found, message, recorded }) => {
                 (self.found, self.outcome) = (found, message.map(Ok));
-                self.takes.push(frames);
+                self.takes.push(recorded);
             }
             Err(error) => self.outcome = Some(Err(format!("{error:#}"))),
         }
@@ -146,7 +151,7 @@ impl State {
                 let (frames, word, purpose) =
                     (shared.live.frames_during(times), recorder.word.clone(), recorder.purpose);
                 let job =
-                    self.worker.run_to_end("examine the take", move |tools| examine(tools, purpose, &word, frames));
+                    self.worker.run_to_end("examine the take", move |tools| examine(tools, purpose, &word, &frames));
                 recorder.phase = Phase::Examining(job);
                 self.change_lessons(|_| Ok(None));
             }
@@ -175,15 +180,13 @@ impl State {
     }
 }
 
-fn examine(tools: &mut LessonTools, purpose: Purpose, word: &str, frames: Vec<Landmarks>) -> Result<Examined> {
-    Ok(match purpose {
-        Purpose::Teach => {
-            Examined { found: None, message: Some(tools.teach(Lesson::Take(Take::new(word, &frames)?))?), frames }
-        }
-        Purpose::LookUp => {
-            // A look-up is refused for the same reasons as a take.
-            let frames = Take::new("look-up", &frames)?.landmarks();
-            Examined { found: tools.look_up(&frames)?, message: None, frames }
-        }
-    })
+fn examine(tools: &mut LessonTools, purpose: Purpose, word: &str, frames: &[Landmarks]) -> Result<Examined> {
+    // A look-up is refused for the same reasons as a take.
+    let take = Take::new(if purpose == Purpose::Teach { word } else { "look-up" }, frames)?;
+    let frames = take.landmarks();
+    let (found, message) = match purpose {
+        Purpose::Teach => (None, Some(tools.teach(Lesson::Take(take.clone()))?)),
+        Purpose::LookUp => (tools.look_up(&frames)?, None),
+    };
+    Ok(Examined { found, message, recorded: Recorded { take, frames } })
 }

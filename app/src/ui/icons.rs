@@ -1,14 +1,9 @@
-//! Icons, and buttons that show one and still have a name for screen readers.
+//! The icons.
 #![allow(dead_code)]
 
-use eframe::egui::{
-    Align2, Button, Color32, KeyboardShortcut, Painter, Pos2, Response, RichText, Ui, Vec2, Widget, vec2,
-};
+use eframe::egui::{Align2, Color32, Painter, Pos2, RichText, Ui, Vec2};
 
-use super::{
-    theme,
-    widgets::{labelled, pressed},
-};
+use super::theme;
 
 /// Each is its code point in `assets/fonts/Lucide.ttf`, which is Lucide 1.94 cut down to these by `pyftsubset`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,7 +84,7 @@ impl Icon {
         char::from_u32(self as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
     }
 
-    fn text(self, size: f32) -> RichText {
+    pub(super) fn text(self, size: f32) -> RichText {
         RichText::new(self.glyph()).font(theme::icons(size))
     }
 
@@ -101,88 +96,5 @@ impl Icon {
     pub(crate) fn show(self, ui: &mut Ui, size: f32, colour: Color32) {
         let (_, rect) = ui.allocate_space(Vec2::splat(size));
         self.paint(ui.painter(), rect.center(), size, colour);
-    }
-
-    /// Screen readers say the name, and so does the tooltip.
-    pub(crate) fn button(self, name: &str) -> IconButton<'_> {
-        IconButton { icon: self, name, shortcut: None, selected: None, is_titled: false, is_primary: false, scale: 1.0 }
-    }
-}
-
-#[must_use]
-#[derive(Clone, Copy)]
-pub(crate) struct IconButton<'a> {
-    icon: Icon,
-    name: &'a str,
-    shortcut: Option<KeyboardShortcut>,
-    selected: Option<bool>,
-    is_titled: bool,
-    is_primary: bool,
-    scale: f32,
-}
-
-impl IconButton<'_> {
-    pub(crate) fn key(self, shortcut: KeyboardShortcut) -> Self {
-        Self { shortcut: Some(shortcut), ..self }
-    }
-
-    /// Makes it a switch, which is lit while it is on.
-    pub(crate) fn selected(self, is_on: bool) -> Self {
-        Self { selected: Some(is_on), ..self }
-    }
-
-    /// Writes the name beside the icon.
-    pub(crate) fn titled(self) -> Self {
-        Self { is_titled: true, ..self }
-    }
-
-    pub(crate) fn primary(self) -> Self {
-        Self { is_primary: true, ..self }
-    }
-
-    pub(crate) fn scaled(self, scale: f32) -> Self {
-        Self { scale, ..self }
-    }
-
-    /// Whether it was clicked or its shortcut pressed.
-    pub(crate) fn show(self, ui: &mut Ui) -> bool {
-        ui.add(self).clicked() || self.shortcut.is_some_and(|shortcut| pressed(ui, shortcut))
-    }
-}
-
-impl Widget for IconButton<'_> {
-    fn ui(self, ui: &mut Ui) -> Response {
-        let palette = theme::of(ui);
-        let ink = |text: RichText| if self.is_primary { text.color(palette.on_accent) } else { text };
-        let (glyph, side) = (16.0 * self.scale, ui.spacing().interact_size.y * self.scale);
-        let padding = ui.spacing().button_padding;
-        let icon = ink(self.icon.text(glyph));
-        let mut button = if self.is_titled {
-            ui.spacing_mut().button_padding.x *= self.scale;
-            Button::new((icon, ink(RichText::new(self.name).size(13.0 * self.scale)))).gap(6.0 * self.scale)
-        } else {
-            ui.spacing_mut().button_padding = vec2((side - glyph) / 2.0, 0.0);
-            Button::new(icon).frame_when_inactive(self.is_primary || self.selected == Some(true))
-        };
-        if let Some(is_on) = self.selected {
-            button = button.selected(is_on);
-        }
-        if self.is_primary {
-            button = button.fill(palette.accent);
-        }
-        let response = labelled(ui.add(button.min_size(Vec2::splat(side))), self.name);
-        ui.spacing_mut().button_padding = padding;
-        if self.is_titled && self.shortcut.is_none() {
-            return response;
-        }
-        let tip = |ui: &mut Ui| {
-            ui.horizontal(|ui| {
-                ui.label(self.name);
-                if let Some(shortcut) = self.shortcut {
-                    ui.weak(ui.ctx().format_shortcut(&shortcut));
-                }
-            });
-        };
-        response.on_hover_ui(tip).on_disabled_hover_ui(tip)
     }
 }

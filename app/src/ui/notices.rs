@@ -98,3 +98,31 @@ fn card(ui: &Ui, text: &str, is_fault: bool, answer: impl FnOnce(&mut Ui) -> boo
     context.data_mut(|data| data.insert_temp(stack, (pass, top + shown.response.rect.height())));
     Card { is_answered: shown.inner, is_pointed_at: shown.response.contains_pointer() }
 }
+
+#[cfg(test)]
+mod tests {
+    use egui_kittest::{Harness, kittest::Queryable};
+
+    use super::*;
+
+    #[test]
+    fn news_passes_and_moves_nothing_while_an_error_stays() {
+        let draw = |ui: &mut Ui, notices: &mut Notices| {
+            notices.show(ui);
+            ui.label("Below");
+        };
+        let mut harness = Harness::builder().with_step_dt(1.0).build_ui_state(draw, Notices::default());
+        theme::install_fonts(&harness.ctx);
+        harness.step();
+        let before = harness.get_by_label("Below").rect();
+        for (text, is_fault) in [("the disk is full", true), ("one", false), ("two", false), ("saved", false)] {
+            harness.state_mut().add(&Notice { text: text.to_owned(), is_fault });
+        }
+        harness.run_steps(2);
+        assert!(harness.query_by_label("Saved").is_some() && harness.query_by_label("One").is_none());
+        assert_eq!(harness.get_by_label("Below").rect(), before);
+        harness.run_steps(10);
+        assert!(harness.query_by_label("Saved").is_none());
+        assert!(harness.query_by_label("Error: The disk is full").is_some());
+    }
+}

@@ -109,10 +109,42 @@ const HIGH_CONTRAST: Palette = Palette {
 
 /// Pictures are shown on a dark stage in every theme, and what is drawn over them has the dark theme's colours.
 pub(crate) const STAGE: &Palette = &DARK;
-/// The animated signer, who is nobody in particular.
-pub(crate) const FIGURE_SKIN: Color32 = rgb(0x94_9f_b6);
-pub(crate) const FIGURE_SHIRT: Color32 = rgb(0x2c_34_48);
-pub(crate) const FIGURE_SLEEVE: Color32 = rgb(0x3a_44_5c);
+
+/// The animated signer, who is nobody in particular, and wears a plain dark top as interpreters do.
+pub(crate) struct Figure {
+    pub(crate) backdrop: Color32,
+    pub(crate) shirt: Color32,
+    pub(crate) sleeve: Color32,
+    pub(crate) seam: Color32,
+    pub(crate) face: Color32,
+    pub(crate) skin: Color32,
+    pub(crate) shade: Color32,
+    pub(crate) light: Color32,
+    pub(crate) palm: Color32,
+    pub(crate) nail: Color32,
+    pub(crate) outline: Color32,
+    pub(crate) hair: Color32,
+    pub(crate) eye: Color32,
+    pub(crate) lips: Color32,
+}
+
+pub(crate) const FIGURE: Figure = Figure {
+    backdrop: rgb(0x1c_20_27),
+    shirt: rgb(0x2a_5f_73),
+    sleeve: rgb(0x2d_65_7a),
+    seam: rgb(0x17_38_46),
+    face: rgb(0xd3_a0_7c),
+    skin: rgb(0xe3_b2_8d),
+    shade: rgb(0xb0_7f_5e),
+    light: rgb(0xf7_d3_b4),
+    palm: rgb(0xf6_cd_b6),
+    nail: rgb(0xfb_e9_e0),
+    outline: rgb(0x4a_2a_1c),
+    hair: rgb(0x4b_32_26),
+    eye: rgb(0xf7_f3_ee),
+    lips: rgb(0xb8_64_5c),
+};
+
 pub(crate) const RADIUS: u8 = 4;
 
 impl Palette {

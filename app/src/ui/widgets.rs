@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use eframe::egui::{
     Align, Align2, Button, Color32, Event, Key, KeyboardShortcut, Layout, Modifiers, Response, RichText, Role, Sense,
-    Stroke, StrokeKind, TextEdit, Ui, WidgetInfo, WidgetText, vec2,
+    Stroke, StrokeKind, TextEdit, Ui, Vec2, Widget, WidgetInfo, WidgetText, vec2,
 };
 
 use super::{icons::Icon, theme};
@@ -64,6 +64,92 @@ pub(crate) fn action(ui: &mut Ui, label: impl Into<WidgetText>, shortcut: Keyboa
 pub(crate) fn primary<'a>(ui: &Ui, label: &str) -> Button<'a> {
     let palette = theme::of(ui);
     Button::new(RichText::new(label).font(theme::bold(13.0)).color(palette.on_accent)).fill(palette.accent)
+}
+
+impl Icon {
+    /// Screen readers say the name, and so does the tooltip.
+    pub(crate) fn button(self, name: &str) -> IconButton<'_> {
+        IconButton { icon: self, name, shortcut: None, selected: None, is_titled: false, is_primary: false, scale: 1.0 }
+    }
+}
+
+#[must_use]
+#[derive(Clone, Copy)]
+pub(crate) struct IconButton<'a> {
+    icon: Icon,
+    name: &'a str,
+    shortcut: Option<KeyboardShortcut>,
+    selected: Option<bool>,
+    is_titled: bool,
+    is_primary: bool,
+    scale: f32,
+}
+
+impl IconButton<'_> {
+    pub(crate) fn key(self, shortcut: KeyboardShortcut) -> Self {
+        Self { shortcut: Some(shortcut), ..self }
+    }
+
+    /// Makes it a switch, which is lit while it is on.
+    pub(crate) fn selected(self, is_on: bool) -> Self {
+        Self { selected: Some(is_on), ..self }
+    }
+
+    /// Writes the name beside the icon.
+    pub(crate) fn titled(self) -> Self {
+        Self { is_titled: true, ..self }
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn primary(self) -> Self {
+        Self { is_primary: true, ..self }
+    }
+
+    pub(crate) fn scaled(self, scale: f32) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Whether it was clicked or its shortcut pressed.
+    pub(crate) fn show(self, ui: &mut Ui) -> bool {
+        ui.add(self).clicked() || self.shortcut.is_some_and(|shortcut| pressed(ui, shortcut))
+    }
+}
+
+impl Widget for IconButton<'_> {
+    fn ui(self, ui: &mut Ui) -> Response {
+        let palette = theme::of(ui);
+        let ink = |text: RichText| if self.is_primary { text.color(palette.on_accent) } else { text };
+        let (glyph, side) = (16.0 * self.scale, ui.spacing().interact_size.y * self.scale);
+        let padding = ui.spacing().button_padding;
+        let icon = ink(self.icon.text(glyph));
+        let mut button = if self.is_titled {
+            ui.spacing_mut().button_padding.x *= self.scale;
+            Button::new((icon, ink(RichText::new(self.name).size(13.0 * self.scale)))).gap(6.0 * self.scale)
+        } else {
+            ui.spacing_mut().button_padding = vec2((side - glyph) / 2.0, 0.0);
+            Button::new(icon).frame_when_inactive(self.is_primary || self.selected == Some(true))
+        };
+        if let Some(is_on) = self.selected {
+            button = button.selected(is_on);
+        }
+        if self.is_primary {
+            button = button.fill(palette.accent);
+        }
+        let response = labelled(ui.add(button.min_size(Vec2::splat(side))), self.name);
+        ui.spacing_mut().button_padding = padding;
+        if self.is_titled && self.shortcut.is_none() {
+            return response;
+        }
+        let tip = |ui: &mut Ui| {
+            ui.horizontal(|ui| {
+                ui.label(self.name);
+                if let Some(shortcut) = self.shortcut {
+                    ui.weak(ui.ctx().format_shortcut(&shortcut));
+                }
+            });
+        };
+        response.on_hover_ui(tip).on_disabled_hover_ui(tip)
+    }
 }
 
 /// Gives a control, or something painted, the name that a screen reader says.

@@ -11,55 +11,170 @@ use serde::Deserialize;
 
 use crate::{
     bundled,
-    landmarks::{Body, HAND_POINTS, Landmarks, joint},
+    landmarks::{Body, FACE_EYE_OUTER, FACE_POINTS, HAND_POINTS, LEFT, LIPS, Landmarks, RIGHT, SIDES, joint},
 };
 
-/// Both hands, the shoulders, elbows and wrists, and the outer corners of the eyes and of the mouth.
-const POINTS: usize = 2 * HAND_POINTS + 10;
-const SIGN_TIME: Duration = Duration::from_millis(1300);
-/// The signer holds still this long before and after.
-const HOLD: Duration = Duration::from_millis(450);
-const SIZE: UVec2 = UVec2::new(800, 720);
-const NECK: Vec2 = Vec2::new(400.0, 340.0);
-const SHOULDER_PIXELS: f32 = 290.0;
+/// The name of the packs whose words these are.
+pub const LANGUAGE: &str = "American Sign Language";
+/// The face mesh's left brow and its right, each from the outer end.
+pub const BROWS: [[usize; 5]; 2] = [[300, 293, 334, 296, 336], [70, 63, 105, 66, 107]];
+/// The size of the signer's picture.
+pub const SIZE: UVec2 = UVec2::new(800, 720);
+/// Where the middle of the shoulders is in it.
+pub const NECK: Vec2 = Vec2::new(400.0, 340.0);
+/// How far apart the shoulders are in it.
+pub const SHOULDER_PIXELS: f32 = 270.0;
 
-#[derive(Default, Deserialize)]
-struct Header {
-    words: Vec<String>,
-    frames: usize,
+const BODY: [[usize; 2]; 4] = [joint::SHOULDER, joint::ELBOW, joint::EYE_OUTER, joint::MOUTH];
+/// Where the left elbow and wrist hang, in shoulder widths.
+const RESTING: [Vec2; 2] = [Vec2::new(0.66, 0.9), Vec2::new(0.55, 2.1)];
+/// Seconds for which the signer holds still before and after the sign, and for which the arms rise or fall.
+const HOLD: f32 = 0.35;
+const STROKE: f32 = 0.55;
+
+/// One word's sign, with the right hand leading.
+#[derive(Debug, Deserialize)]
+pub struct Animation {
+    word: String,
+    seconds: f32,
+    hands: usize,
+    /// Without it the signer has no face mesh, since no expression is known.
+    has_face: bool,
+    /// Where its frames are among the values.
+    #[serde(skip)]
+    first: usize,
 }
 
-/// After a line of JSON come 16-bit thousandths of a shoulder width, with the lowest for a point that is not known.
-static MOTIONS: LazyLock<(Header, &[u8])> = LazyLock::new(|| {
+#[derive(Default, Deserialize)]
+struct Motions {
+    frames: usize,
+    signs: Vec<Animation>,
+}
+
+/// After a line of JSON come 16-bit thousandths of a shoulder width, as `animations.py` lays them out.
+static MOTIONS: LazyLock<(Motions, &[[u8; 2]])> = LazyLock::new(|| {
     let mut parts = bundled::ANIMATIONS.splitn(2, |&byte| byte == b'\n');
-    (parts.next().and_then(|line| serde_json::from_slice(line).ok()).unwrap_or_default(), parts.next().unwrap_or(&[]))
+    let mut motions: Motions = parts.next().and_then(|line| serde_json::from_slice(line).ok()).unwrap_or_default();
+    let mut first = 0;
+    for sign in &mut motions.signs {
+        sign.first = first;
+        first += motions.frames * sign.values_a_frame();
+    }
+    (motions, parts.next().unwrap_or_default().as_chunks().0)
 });
 
-/// The words that the signer can make, in order.
-pub fn words() -> &'static [String] {
-    &MOTIONS.0.words
+/// The sign for a word, if the signer can make it.
+pub fn find(word: &str) -> Option<&'static Animation> {
+    let signs = &MOTIONS.0.signs;
+    signs.binary_search_by(|sign| sign.word.as_str().cmp(word)).ok().map(|index| &signs[index])
 }
 
 /// The signer, some time after starting to make a word over and over.
 pub fn signing(word: &str, time: Duration) -> Option<Landmarks> {
-    let (header, values) = &*MOTIONS;
-    let first = header.words.iter().position(|known| known == word)? * header.frames;
-    let into = time.as_secs_f32() % (SIGN_TIME + 2 * HOLD).as_secs_f32() - HOLD.as_secs_f32();
-    let position = (into / SIGN_TIME.as_secs_f32()).clamp(0.0, 1.0) * (header.frames - 1) as f32;
-    let point = |index: usize| {
-        let [before, after] = [position.floor(), position.ceil()].map(|frame| {
-            let pair = &values.as_chunks().0[((first + frame as usize) * POINTS + index) * 2..];
-            let at = Vec2::from_array([0, 1].map(|axis| i16::from_le_bytes(pair[axis]).into()));
-            if at.x > f32::from(i16::MIN) { at / 1000.0 } else { Vec2::NAN }
-        });
-        (NECK + before.lerp(after, position.fract()) * SHOULDER_PIXELS).extend(0.0)
-    };
-    let mut body = Body::unknown();
-    let joints = [joint::SHOULDER, joint::ELBOW, joint::WRIST, joint::EYE_OUTER, joint::MOUTH].into_iter().flatten();
-    for (index, joint) in joints.enumerate() {
-        (body.points[joint], body.visibility[joint]) = (point(2 * HAND_POINTS + index), 1.0);
+    find(word).map(|sign| sign.repeated(time))
+}
+
+fn in_picture(point: Vec2) -> Vec3 {
+    (NECK + point * SHOULDER_PIXELS).extend(0.0)
+}
+
+impl Animation {
+    fn values_a_frame(&self) -> usize {
+        let face = if self.has_face { BROWS.as_flattened().len() + LIPS.as_flattened().len() } else { 0 };
+        3 * self.hands * HAND_POINTS + 2 * (BODY.as_flattened().len() + face)
     }
-    let hand = |side: usize| Some(array::from_fn(|index| point(side * HAND_POINTS + index)));
-    let hands = [0, 1].map(|side| hand(side).filter(|hand: &[Vec3; HAND_POINTS]| hand[0].is_finite()));
-    Some(Landmarks { time, size: SIZE, body: Some(Arc::new(body)), hands, face: None })
+
+    /// A little longer than its signers took, so that it can be followed.
+    fn shown_seconds(&self) -> f32 {
+        (1.15 * self.seconds).clamp(0.9, 1.8)
+    }
+
+    /// How long one showing takes, with its rest.
+    pub fn period(&self) -> Duration {
+        Duration::from_secs_f32(self.shown_seconds() + 2.0 * (HOLD + STROKE))
+    }
+
+    /// How far through the sign the signer is, some time after starting to make it over and over. It is below zero
+    /// or above one before and after the sign.
+    pub fn progress(&self, time: Duration) -> f32 {
+        ((time.as_secs_f64() % self.period().as_secs_f64()) as f32 - HOLD) / self.shown_seconds()
+    }
+
+    /// The signer at such a time. The arms drop between two showings, so that the way back is not taken for the sign.
+    pub fn repeated(&self, time: Duration) -> Landmarks {
+        let progress = self.progress(time);
+        let strokes = (((progress - 1.0) * self.shown_seconds() - HOLD) / STROKE).max(0.0);
+        let dropped = (1.0 - (strokes * std::f32::consts::PI).cos()) / 2.0;
+        Landmarks { time, ..self.posed(if strokes < 1.0 { progress } else { 0.0 }, dropped) }
+    }
+
+    /// The signer, from zero to one of the way through the sign.
+    pub fn at(&self, progress: f32) -> Landmarks {
+        self.posed(progress, 0.0)
+    }
+
+    fn posed(&self, progress: f32, dropped: f32) -> Landmarks {
+        let (motions, values) = &*MOTIONS;
+        let position = progress.clamp(0.0, 1.0) * (motions.frames - 1) as f32;
+        let [before, after] = [position.floor(), position.ceil()].map(|frame| {
+            let frame = &values[self.first + frame as usize * self.values_a_frame()..];
+            frame.iter().map(|&bytes| f32::from(i16::from_le_bytes(bytes)) / 1000.0)
+        });
+        let mut values = before.zip(after).map(|(before, after)| before + (after - before) * position.fract());
+        let mut point = |has_depth: bool| {
+            let mut next = || values.next().unwrap_or(f32::NAN);
+            in_picture(Vec2::new(next(), next())).with_z(if has_depth { next() * SHOULDER_PIXELS } else { 0.0 })
+        };
+
+        let (mut hands, mut body) = ([None; 2], Body::unknown());
+        for side in [RIGHT, LEFT].into_iter().take(self.hands) {
+            hands[side] = Some(array::from_fn(|_| point(true)));
+        }
+        for joint in BODY.into_iter().flatten() {
+            (body.points[joint], body.visibility[joint]) = (point(false), 1.0);
+        }
+        let face = self.has_face.then(|| {
+            let mut face = [Vec3::NAN; FACE_POINTS];
+            for &index in BROWS.as_flattened().iter().chain(LIPS.as_flattened()) {
+                face[index] = point(false);
+            }
+            for side in SIDES {
+                face[FACE_EYE_OUTER[side]] = body.points[joint::EYE_OUTER[side]];
+            }
+            Arc::new(face)
+        });
+        for (side, outward) in [(LEFT, 1.0), (RIGHT, -1.0)] {
+            let [elbow, mut wrist] = RESTING.map(|point| in_picture(point * Vec2::new(outward, 1.0)));
+            if let Some(hand) = &mut hands[side] {
+                let drop = (wrist - hand[0]) * dropped;
+                *hand = hand.map(|point| point + drop);
+                wrist = hand[0];
+            }
+            body.points[joint::ELBOW[side]] = body.points[joint::ELBOW[side]].lerp(elbow, dropped);
+            (body.points[joint::WRIST[side]], body.visibility[joint::WRIST[side]]) = (wrist, 1.0);
+        }
+        Landmarks { time: Duration::ZERO, size: SIZE, body: Some(Arc::new(body)), hands, face }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_holds_just_what_its_header_says_and_every_sign_is_found() {
+        let (motions, values) = &*MOTIONS;
+        assert_eq!(
+            motions.signs.iter().map(|sign| motions.frames * sign.values_a_frame()).sum::<usize>(),
+            values.len()
+        );
+        assert!(motions.signs.len() > 300 && motions.signs.iter().all(|sign| find(&sign.word).is_some()));
+    }
+
+    #[test]
+    fn the_hands_never_jump_from_one_showing_to_the_next() {
+        let book = find("book").unwrap();
+        let wrist = |step: u32| book.repeated(Duration::from_millis(10) * step).hands[RIGHT].unwrap()[0];
+        assert!((0..800).all(|step| wrist(step).distance(wrist(step + 1)) < 0.08 * SHOULDER_PIXELS));
+    }
 }

@@ -1,7 +1,7 @@
 //! Teaching a sign, and looking one up.
 
 use eframe::egui::{Align2, Button, Ui, vec2};
-use polysign_pipeline::capitalised;
+use polysign_pipeline::{capitalised, coaching::model_of};
 
 use crate::{
     shared::Shared,
@@ -11,6 +11,7 @@ use crate::{
     },
     ui::{
         dialog::focus_first,
+        icons::Icon,
         picture::{Look, overlay},
         signer, theme,
         widgets::{entered, field, percent, primary},
@@ -29,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, recorder: &Recorder, shared: &Shared, commands: 
             };
             if recorder.purpose == Purpose::Teach {
                 let mut typed = recorder.word.clone();
-                let word = field(ui, &mut typed, "The word or phrase", 300.0);
+                let word = field(ui, &mut typed, "The word or phrase", 240.0);
                 starts = entered(&word);
                 if word.changed() {
                     commands.push(Command::SetWord(typed));
@@ -39,7 +40,11 @@ pub(super) fn show(ui: &mut Ui, recorder: &Recorder, shared: &Shared, commands: 
             let button = ui.add(primary(ui, &label));
             starts |= button.clicked();
             focus_first(&button);
-            ui.weak("After the countdown, sign it once.");
+            if recorder.purpose == Purpose::LookUp || recorder.takes.is_empty() {
+                ui.weak("After the countdown, sign it once.");
+            } else if Icon::Delete.button("Discard this take").titled().show(ui) {
+                commands.push(Command::DiscardTake);
+            }
         });
     });
     ui.horizontal_top(|ui| {
@@ -63,8 +68,8 @@ pub(super) fn show(ui: &mut Ui, recorder: &Recorder, shared: &Shared, commands: 
             }
         }
         match (recorder.found.as_ref().and_then(|sign| sign.candidates().nth(recorder.shown)), recorder.takes.last()) {
-            (Some(word), _) => signer::demonstrate(ui, word, size),
-            (None, Some(take)) => signer::play_back(ui, take, size),
+            (Some(word), _) => signer::demonstrate(ui, word, model_of(&shared.engine.pack, word), size),
+            (None, Some(take)) => signer::play_back(ui, &take.frames, size),
             (None, None) => {}
         }
     });
