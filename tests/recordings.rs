@@ -1,7 +1,7 @@
 //! Recordings as phones, calls and broken transfers leave them, and the screen.
 //!
 //! These run the `ffmpeg` on PATH, and must pass with the oldest and the newest that the manual names. So they make
-//! their inputs with options and filters that every version has.
+//! their inputs with options and filters that every version has. The screen needs a build with `x11grab`.
 
 use std::{
     fs,
@@ -165,7 +165,7 @@ fn doctor_finds_fault_with_an_ffmpeg_that_cannot_decode() {
     fs::set_permissions(folder.path().join("ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
     assert!(source::ffmpeg_version().is_ok());
     let report = polysign("doctor").env("PATH", folder.path()).fails().0;
-    assert_says(&report, "version 4.2.7 cannot decode a test picture: ffmpeg lacks -noautoscale; install version 4.4");
+    assert_says(&report, "version 4.2.7 cannot decode a test picture: ffmpeg lacks -noautoscale; install a full build");
 }
 
 /// A program that is stopped when the test ends.

@@ -117,7 +117,7 @@ impl Log {
 
     /// Why ffmpeg itself is at fault, if it is.
     pub(super) fn why_unfit(&self) -> Option<String> {
-        self.unknown_option().map(|option| format!("ffmpeg lacks -{option}; install version 4.4 or later"))
+        self.unknown_option().map(|option| format!("ffmpeg lacks -{option}; install a full build, of 4.4 or later"))
     }
 
     pub(super) fn why_no_frames(&self) -> String {
