@@ -6,7 +6,6 @@ use glam::{UVec2, Vec2};
 
 use super::{
     crop::{Crop, CropNetwork, Reading},
-    sampling::gain_for,
     schedule::Pace,
 };
 use crate::{
@@ -27,8 +26,6 @@ const COASTING: Duration = Duration::from_millis(45);
 /// A hand that has turned or sped up is often just outside its crop, and inside one this much wider.
 const SECOND_LOOK: f32 = 1.4;
 
-/// A dim hand is also read in a crop that is this much wider, and turned by this many radians.
-const SECOND_VIEW: (f32, f32) = (1.2, 0.3);
 /// A hand that is this many shoulder widths from its wrist may have slid onto the other hand, or a sleeve.
 const STRAY: f32 = 0.3;
 /// Two hands are one if their joints are this near, as a share of a crop: in general, and where an arm is in doubt.
@@ -54,15 +51,6 @@ impl FollowedHand {
             let points = points.map(|point| point.with_z((point.z - points[0].z) / DEPTH_SCALE));
             Self { points, seen: (time, points), speed: Vec2::ZERO, is_steady: false, rightness: handedness[0] }
         })
-    }
-
-    /// The mean of two readings of one frame, or the first if they disagree.
-    fn pooled(self, other: Self) -> Self {
-        if !self.is_within(2.0 * SAME, &other) {
-            return self;
-        }
-        let points = array::from_fn(|index| self.points[index].midpoint(other.points[index]));
-        Self { points, seen: (self.seen.0, points), rightness: self.rightness.midpoint(other.rightness), ..self }
     }
 
     /// Where it would be by some time, at `share` of its speed.
@@ -204,15 +192,10 @@ impl HandNetworks {
         Ok(())
     }
 
-    /// The hand in each crop. Brightening a dim picture brightens its noise, so there two views are pooled.
+    /// The hand in each crop.
     fn find(&mut self, frame: &Frame, crops: &[Crop]) -> Result<Vec<Option<FollowedHand>>, InferenceError> {
-        let count = if gain_for(frame).is_some() { 2 } else { 1 };
-        let (wider, turn) = SECOND_VIEW;
-        let views_of = |crop: &Crop| [*crop, Crop { up: Vec2::from_angle(turn).rotate(crop.up), ..crop.scaled(wider) }];
-        let views: Vec<_> = crops.iter().flat_map(|crop| views_of(crop).into_iter().take(count)).collect();
-        let readings = self.landmarks.run_each(frame, &views)?.into_iter();
-        let found: Vec<_> = readings.map(|reading| FollowedHand::of(reading, frame.time)).collect();
-        Ok(found.chunks(count).map(|views| views.iter().flatten().copied().reduce(FollowedHand::pooled)).collect())
+        let readings = self.landmarks.run_each(frame, crops)?.into_iter();
+        Ok(readings.map(|reading| FollowedHand::of(reading, frame.time)).collect())
     }
 }
 
