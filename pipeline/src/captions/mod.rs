@@ -11,6 +11,11 @@ use crate::{
 
 /// Rest of this length ends an utterance.
 const PAUSE: Duration = Duration::from_millis(1200);
+/// In quick signing a shorter rest does: one as long as this many signs, but no shorter than the least.
+const PAUSE_IN_SIGNS: f32 = 1.5;
+const LEAST_PAUSE: Duration = Duration::from_millis(500);
+/// It takes this many signs to tell how quick the signing is.
+const SIGNS_FOR_PACE: usize = 4;
 const MOST_CHARACTERS: usize = limits::LINES * limits::LINE_WIDTH;
 
 /// Groups signs into utterances.
@@ -34,19 +39,17 @@ impl Captioner {
     pub fn caption(&mut self, reading: Reading, is_last: bool) -> Vec<Utterance> {
         let mut utterances = Vec::new();
         for sign in reading.finished {
-            let is_long = self.growing.first().is_some_and(|first| sign.end > first.start + limits::LONGEST);
-            // Each word has a space or the full stop after it.
-            let is_wide =
-                self.growing.iter().chain([&sign]).map(|sign| sign.shown().chars().count() + 1).sum::<usize>()
-                    > MOST_CHARACTERS;
             let is_anothers = self.turns.extract_if(.., |turn| *turn < (sign.start + sign.end) / 2).count() > 0;
-            if is_long || is_wide || is_anothers || self.has_paused_by(sign.start) {
-                utterances.extend(self.finish());
+            if is_anothers || self.has_paused_by(sign.start) {
+                utterances.extend(self.finish(self.growing.len()));
             }
             self.growing.push(sign);
+            while let Some(count) = self.overflow() {
+                utterances.extend(self.finish(count));
+            }
         }
         if is_last || self.has_paused_by(reading.settled) {
-            utterances.extend(self.finish());
+            utterances.extend(self.finish(self.growing.len()));
         }
         let shown = self.shown.as_ref().map_or((&[][..], None), |it| (&it.signs[..], it.sign_in_progress.as_ref()));
         if shown != (&self.growing[..], reading.provisional.as_ref()) {
@@ -57,12 +60,31 @@ impl Captioner {
     }
 
     fn has_paused_by(&self, time: Duration) -> bool {
-        self.growing.last().is_some_and(|last| time >= last.end + PAUSE)
+        let Some((first, last)) = self.growing.first().zip(self.growing.last()) else { return false };
+        let (length, count) = (last.end.saturating_sub(first.start), self.growing.len());
+        let has_pace = count >= SIGNS_FOR_PACE && length >= limits::SHORTEST;
+        let pause =
+            if has_pace { length.mul_f32(PAUSE_IN_SIGNS / count as f32).clamp(LEAST_PAUSE, PAUSE) } else { PAUSE };
+        time >= last.end + pause
     }
 
-    /// A final utterance takes the provisional one's place.
-    fn finish(&mut self) -> Option<Utterance> {
-        Utterance::of_signs(std::mem::take(&mut self.growing)).inspect(|_| self.shown = None)
+    /// If the signs no longer fit a cue, how many of them come before their longest gap. A gap so early that its cue
+    /// could not be read is the last choice.
+    fn overflow(&self) -> Option<usize> {
+        let (signs, start) = (&self.growing, self.growing.first()?.start);
+        // Each word has a space or the full stop after it.
+        let is_wide = signs.iter().map(|sign| sign.shown().chars().count() + 1).sum::<usize>() > MOST_CHARACTERS;
+        let is_full = is_wide || signs.last()?.end > start + limits::LONGEST;
+        let merit = |&count: &usize| {
+            let (before, after) = (signs[count - 1].end, signs[count].start);
+            (before >= start + limits::SHORTEST, after.saturating_sub(before).as_millis())
+        };
+        (1..signs.len()).filter(|_| is_full).max_by_key(merit)
+    }
+
+    /// Ends an utterance after some signs. It takes the provisional one's place.
+    fn finish(&mut self, count: usize) -> Option<Utterance> {
+        Utterance::of_signs(self.growing.drain(..count).collect()).inspect(|_| self.shown = None)
     }
 }
 
@@ -103,6 +125,19 @@ mod tests {
         captioner.note_turns([finished[2].start + Duration::from_millis(100)]);
         let captions = captioner.caption(Reading { finished, ..Reading::default() }, true);
         assert_eq!(captions.iter().map(|caption| &caption.text).collect::<Vec<_>>(), ["You want.", "Book."]);
+    }
+
+    #[test]
+    fn quick_signing_is_cut_at_its_own_pauses_and_else_at_its_longest_gap() {
+        let counts = |gaps: &[(u64, u64)]| {
+            let gap = |place| gaps.iter().find(|gap| gap.0 == place).map_or(50, |gap| gap.1);
+            captions(signs((0..24).map(|place| (None, gap(place), 300))))
+                .iter()
+                .map(|it| it.signs.len())
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(counts(&[(5, 600), (12, 600)]), [5, 7, 12]);
+        assert_eq!(counts(&[(1, 400), (9, 250)]), [9, 15]);
     }
 
     proptest! {
