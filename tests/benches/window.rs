@@ -1,9 +1,10 @@
-//! The window's speed, and the kiosk's endurance: `make bench-window VIDEO=…` and `make soak VIDEO=…`.
+//! The window's speed, the kiosk's endurance and the cost of subtitling: `make bench-window`, `soak` and `subtitling`.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../window/driver.rs"]
 mod driver;
+mod subtitling;
 
 use std::{
     env, fs,
@@ -30,7 +31,10 @@ fn main() {
     match args.get(1).map(String::as_str).zip(args.get(2)) {
         Some(("speed", video)) => speed(home.path(), video),
         Some(("soak", video)) => soak(home.path(), video.into()),
-        _ => eprintln!("name a benchmark and a video: speed HOUR-LONG-VIDEO, or soak VIDEO"),
+        Some(("subtitle", table)) if args.len() > 4 => {
+            subtitling::run(home.path(), table.as_ref(), &args[3], args[4].as_ref());
+        }
+        _ => eprintln!("name a benchmark: speed HOUR-LONG-VIDEO, soak VIDEO, or subtitle TABLE TALK FOLDER-OF-POSES"),
     }
 }
 

@@ -48,6 +48,25 @@ fn a_review_is_shown_exported_and_saved_again_with_all_that_it_held() {
 }
 
 #[test]
+fn a_sentence_that_the_face_negated_or_made_a_question_stays_so_when_it_is_written_again() {
+    let (home, mut old) = (tempdir().unwrap(), json(&frozen("review.polysign")));
+    let (saved, mut line) = (home.path().join("review.polysign"), old["tracks"][0]["lines"][0].clone());
+    for (place, (word, mark)) in
+        [("man", "headshake"), ("want", "headshake"), ("book", "raised_brows")].into_iter().enumerate()
+    {
+        let sign = &mut line["caption"]["signs"][place];
+        (sign["sign"], sign["marks"]) = (word.into(), vec![mark].into());
+    }
+    (line["is_typed"], old["languages"]) = (false.into(), vec!["signs"].into());
+    old["tracks"][0]["lines"][0] = line;
+    fs::write(&saved, old.to_string()).unwrap();
+    let mut app = review(home.path(), &saved);
+    app.press(Modifiers::ALT, Key::ArrowRight);
+    app.enter("Name this sign", "woman");
+    app.wait_for("Woman want not book?");
+}
+
+#[test]
 fn settings_are_used_and_saved_again_with_all_that_they_held() {
     let home = tempdir().unwrap();
     let saved = home.path().join("settings.json");

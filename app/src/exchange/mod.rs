@@ -16,6 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+pub(crate) use cues::cues_of;
 pub use cues::{Cue, Tier};
 pub(crate) use output_file::OutputFile;
 use polysign_pipeline::{

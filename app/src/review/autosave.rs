@@ -1,12 +1,13 @@
 //! Saves a review as it changes.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{File, TryLockError},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail};
+use polysign_pipeline::files;
 
 use super::project::Project;
 use crate::{
@@ -72,12 +73,12 @@ impl Autosave {
 }
 
 /// Where a lock cannot be made, neither can a save, and that will say so.
-fn lock(path: &Path, home: &Path) -> Result<Option<File>> {
+pub(super) fn lock(path: &Path, home: &Path) -> Result<Option<File>> {
     let (folder, hash) = (stored::reviews(home), crc32fast::hash(path.as_os_str().as_encoded_bytes()));
     let create = || File::create(folder.join(format!("{hash:08x}.lock")));
-    let Ok(file) = fs::create_dir_all(&folder).and_then(|()| create()) else { return Ok(None) };
+    let Ok(file) = files::create_private_folder(&folder).and_then(|()| create()) else { return Ok(None) };
     if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        bail!("cannot open {}: another Polysign window has it open", path.display());
+        bail!("cannot use {}: another Polysign window has it open", path.display());
     }
     Ok(Some(file))
 }

@@ -5,9 +5,10 @@ use std::{ops::Range, path::PathBuf, time::Duration};
 use glam::Vec2;
 
 use super::{
-    editor::{Editor, Selection, is_unsure},
-    edits::Edit,
-    state::{FilePurpose, State},
+    editor::{Action, Editor, Move},
+    exporting::Export,
+    importing::Tiers,
+    state::{FilePurpose, Question, State},
 };
 use crate::shared::{Request, Shared};
 
@@ -16,45 +17,46 @@ pub(super) enum Command {
     Ask(FilePurpose),
     UseFile(FilePurpose, PathBuf),
     OpenDemo,
-    StayOpen,
+    /// Asks first if the subtitles would hold something unexpected.
+    Export(Export),
+    ChooseTiers(Tiers),
+    /// Uses the file that has been read: to edit it, or else to compare with.
+    Import {
+        to_edit: bool,
+    },
+    AskToDelete {
+        name: String,
+        path: PathBuf,
+    },
+    Delete(PathBuf),
+    DropQuestion,
     CloseUnsaved,
-    // The playhead and the selection.
-    PlayOrPause,
-    Seek(Duration),
-    Step {
-        forward: bool,
-    },
-    ChangeSpeed {
-        faster: bool,
-    },
-    ToggleLoop,
-    /// Selects, and moves the playhead there.
-    GoTo(Selection),
-    /// Selects, and leaves the playhead.
-    Select(Selection),
-    GoToLine {
-        later: bool,
-    },
-    GoToSign {
-        later: bool,
-    },
-    GoToUnsure,
-    Search(String),
+    // The open review.
+    Move(Move),
+    Act(Action),
     Mark(Range<Duration>),
-    // Changes.
-    Edit(Edit),
-    AddLine,
-    /// Gives the selected sign another word, or none.
-    Correct(Option<String>),
-    Undo,
-    Redo,
     /// Gives whoever is at a point, in fractions of the picture, a track of their own.
     AddSigner(Vec2),
+    /// Captions the selected track again, from whoever is at a point alone.
+    ChooseSigner(Vec2),
     RemoveSigner,
     CancelCaptioning,
     ResumeCaptioning,
-    /// Teaches the marked stretch, or else the selected sign.
+    DownloadSpeech,
+    /// Teaches the marked stretch, or else the picked sign.
     Teach(String),
+}
+
+impl From<Move> for Command {
+    fn from(movement: Move) -> Self {
+        Self::Move(movement)
+    }
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Act(action)
+    }
 }
 
 impl Command {
@@ -63,7 +65,16 @@ impl Command {
             Self::Ask(purpose) => state.ask(purpose),
             Self::UseFile(purpose, path) => state.use_file(shared, purpose, path),
             Self::OpenDemo => state.open_demo(shared),
-            Self::StayOpen => state.is_asking_to_close = false,
+            Self::Export(export) => state.export(export),
+            Self::ChooseTiers(tiers) => {
+                if let Some(Question::Import(importing)) = &mut state.question {
+                    importing.tiers = tiers;
+                }
+            }
+            Self::Import { to_edit } => state.import(shared, to_edit),
+            Self::AskToDelete { name, path } => state.question = Some(Question::Delete { name, path }),
+            Self::Delete(path) => state.delete(shared, path),
+            Self::DropQuestion => state.question = None,
             Self::CloseUnsaved => shared.request(Request::Close),
             other => {
                 if let Some(editor) = &mut state.editor {
@@ -75,32 +86,20 @@ impl Command {
 
     fn apply_to(self, editor: &mut Editor, shared: &Shared) {
         match self {
-            Self::Ask(_) | Self::UseFile(..) | Self::OpenDemo | Self::StayOpen | Self::CloseUnsaved => {}
-            Self::PlayOrPause => editor.play_or_pause(),
-            Self::Seek(time) => editor.seek(time),
-            Self::Step { forward } => editor.step(forward),
-            Self::ChangeSpeed { faster } => editor.change_speed(faster),
-            Self::ToggleLoop => editor.toggle_loop(),
-            Self::GoTo(selection) => editor.select(selection),
-            Self::Select(selection) => editor.selection = selection,
-            Self::GoToLine { later } => _ = editor.go_to_line(later, false, |_| true),
-            Self::GoToSign { later } => _ = editor.go_to_sign(later, false, |_| true),
-            Self::GoToUnsure => _ = editor.go_to_sign(true, true, is_unsure),
-            Self::Search(text) => editor.search(text),
+            Self::Move(movement) => editor.go(shared, movement),
+            Self::Act(action) => editor.act(shared, action),
             Self::Mark(times) => editor.marked = times,
-            Self::Edit(edit) => editor.edit(edit),
-            Self::AddLine => editor.add_line(),
-            Self::Correct(word) => editor.correct_sign(word),
-            Self::Undo => editor.undo_or_redo(true),
-            Self::Redo => editor.undo_or_redo(false),
             Self::AddSigner(point) => editor.add_signer(shared, point),
+            Self::ChooseSigner(point) => editor.choose_signer(shared, point),
             Self::RemoveSigner => editor.remove_signer(),
-            Self::CancelCaptioning => editor.captioning.cancel(),
+            Self::CancelCaptioning => editor.cancel_captioning(),
             Self::ResumeCaptioning => editor.resume_captioning(shared),
+            Self::DownloadSpeech => editor.listening.download(),
             Self::Teach(word) => match editor.lesson(word) {
                 Some(lesson) => shared.request(Request::Teach(lesson)),
                 None => shared.tell("Mark where the sign starts and ends first, or select a sign."),
             },
+            _ => {}
         }
     }
 }

@@ -5,7 +5,14 @@ mod captioning;
 mod commands;
 mod editor;
 mod edits;
+mod exporting;
+mod importing;
+mod interpreting;
+mod likeness;
+mod listening;
+mod opening;
 mod player;
+mod playhead;
 mod project;
 mod rewriting;
 mod state;
@@ -16,7 +23,7 @@ use std::path::Path;
 use commands::Command;
 use eframe::egui::Ui;
 use polysign_pipeline::language::Language;
-use state::State;
+use state::{Question, State};
 
 use crate::{live::SourceChoice, shared::Shared};
 
@@ -59,14 +66,14 @@ impl Review {
 
     pub(crate) fn pause(&mut self) {
         if let Some(editor) = &mut self.state.editor {
-            editor.pause();
+            editor.playhead.pause();
         }
     }
 
     /// Whether the window may close. If that would lose edits, the user is asked what to do.
     pub(crate) fn may_close(&mut self) -> bool {
-        self.state.is_asking_to_close = self.state.save_fault().is_some();
-        !self.state.is_asking_to_close
+        self.state.question = self.state.save_fault().map(|_| Question::CloseUnsaved);
+        self.state.question.is_none()
     }
 
     /// Queues a save of any edits since the last one began.
@@ -86,13 +93,13 @@ impl Review {
     pub(crate) fn show(&mut self, ui: &mut Ui, shared: &Shared, is_current: bool) {
         let mut commands = Vec::new();
         if is_current {
-            let still = self.state.editor.as_mut().and_then(|editor| editor.still.as_mut());
+            let still = self.state.editor.as_mut().and_then(|editor| editor.playhead.still.as_mut());
             let (image, is_video) =
                 still.map_or((None, false), |still| (still.picture.take(), still.landmarks.is_none()));
             self.view.picture.take(ui.ctx(), image, is_video);
             view::show(ui, &self.state, shared, &mut self.view, &mut commands);
         }
-        view::closing(ui, &self.state, &mut commands);
+        view::question(ui, &self.state, &mut commands);
         commands.extend(self.state.prompt.show(ui, shared).map(|(purpose, path)| Command::UseFile(purpose, path)));
         for command in commands {
             command.apply(&mut self.state, shared);

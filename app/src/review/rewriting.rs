@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use polysign_pipeline::language::Translator;
+use polysign_pipeline::language::{Language, Translator};
 
 use super::project::{Line, Project};
 use crate::jobs::{self, Job, Wake, Worker};
@@ -16,6 +16,12 @@ const BATCH: usize = 16;
 
 /// A caption, and the same one translated.
 pub(super) type Rewritten = (Arc<Line>, Arc<Line>);
+
+/// A typed caption needs nothing until there is a second language.
+fn is_stale(Line { caption, is_typed, .. }: &Line, languages: &[Language]) -> bool {
+    let is_wanted = !is_typed || languages.len() > 1 || !caption.translations.is_empty();
+    is_wanted && !caption.text.is_empty() && caption.translated_for != languages
+}
 
 pub(super) struct Rewriting {
     job: Option<Job<Vec<Rewritten>>>,
@@ -47,7 +53,7 @@ impl Rewriting {
             return;
         }
         let lines = project.tracks.iter().flat_map(|track| &track.lines);
-        let stale = lines.filter(|line| !line.is_typed && line.caption.translated_for != project.languages);
+        let stale = lines.filter(|line| is_stale(line, &project.languages));
         let (stale, languages) = (stale.take(BATCH).cloned().collect::<Vec<_>>(), project.languages.clone());
         if stale.is_empty() {
             return;
@@ -55,7 +61,10 @@ impl Rewriting {
         self.job = Some(self.worker.run("translate the captions", move |translator, link| {
             let rewritten = |old: Arc<Line>| {
                 let mut line = Line::clone(&old);
+                // Typed words are translated, and not the signs that they were typed for.
+                let signs = if line.is_from_signs() { Vec::new() } else { std::mem::take(&mut line.caption.signs) };
                 line.caption.translate(translator, &languages)?;
+                line.caption.signs.extend(signs);
                 Ok((old, Arc::new(line)))
             };
             stale.into_iter().take_while(|_| !link.is_cancelled()).map(rewritten).collect()

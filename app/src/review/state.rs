@@ -1,26 +1,25 @@
-//! Which review is open, and the files that come and go: recordings, saved reviews, comparisons and exports.
+//! Which review is open, and the files that come and go: recordings, saved reviews, imports and exports.
 
-use std::{
-    fs,
-    path::{self, Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use polysign_pipeline::{files, language::Language, source};
+use polysign_pipeline::{files, source};
 
 use super::{
-    autosave::Autosave,
+    autosave::{self, Autosave},
     editor::Editor,
-    project::{Project, Track},
+    exporting::{Doubts, Export},
+    importing::Importing,
+    opening::{Loaded, load},
 };
 use crate::{
-    exchange::{self, Document, Format, Tier},
+    exchange::Import,
     file_prompt::{FilePrompt, Purpose},
     jobs::{self, Job},
     shared::{Mode, Request, Shared},
     stored::{
         self,
-        review::{EXTENSION, StoredReview, fingerprint, is_review},
+        review::{EXTENSION, is_review},
         settings::Recent,
     },
 };
@@ -31,9 +30,10 @@ const MOST_RECENT: usize = 8;
 pub(super) enum FilePurpose {
     Open,
     FindRecording,
+    Import,
     Compare,
     SaveCopy,
-    Export(Format),
+    Export(Export),
 }
 
 impl Purpose for FilePurpose {
@@ -41,9 +41,10 @@ impl Purpose for FilePurpose {
         match self {
             Self::Open => "Open a recording or a review".into(),
             Self::FindRecording => "Find the recording".into(),
+            Self::Import => "Import an SRT, VTT or EAF file".into(),
             Self::Compare => "Compare with an SRT, VTT or EAF file".into(),
             Self::SaveCopy => "Save a copy of the review".into(),
-            Self::Export(format) => format!("Export as {}", format.extension().to_uppercase()),
+            Self::Export(export) => format!("Export as {}", export.format.extension().to_uppercase()),
         }
     }
 
@@ -52,23 +53,27 @@ impl Purpose for FilePurpose {
     }
 }
 
-struct Loaded {
-    project: Project,
-    /// Where it is saved.
-    path: PathBuf,
-    /// What was wrong with the file, and what was done about it.
-    damage: Option<String>,
+/// What a dialog is asking.
+pub(super) enum Question {
+    /// The window was closed while the review could not be saved.
+    CloseUnsaved,
+    Import(Importing),
+    Export(Export, Doubts),
+    Delete {
+        name: String,
+        path: PathBuf,
+    },
 }
 
 pub(super) struct State {
     pub(super) editor: Option<Editor>,
     pub(super) prompt: FilePrompt<FilePurpose>,
-    /// The window was closed while the review could not be saved.
-    pub(super) is_asking_to_close: bool,
+    pub(super) question: Option<Question>,
     loading: Option<Job<Loaded>>,
-    comparing: Option<Job<Vec<Tier>>>,
+    reading: Option<Job<(FilePurpose, Import)>>,
+    deleting: Option<Job<PathBuf>>,
     /// They wait until every caption is in the review's languages.
-    exports: Vec<(Format, PathBuf)>,
+    exports: Vec<(Export, PathBuf)>,
     /// The last saves of reviews that are no longer open.
     last_saves: Vec<Job<()>>,
 }
@@ -78,9 +83,10 @@ impl State {
         Self {
             editor: None,
             prompt: FilePrompt::new(&shared.wake),
-            is_asking_to_close: false,
+            question: None,
             loading: None,
-            comparing: None,
+            reading: None,
+            deleting: None,
             exports: Vec::new(),
             last_saves: Vec::new(),
         }
@@ -96,30 +102,36 @@ impl State {
         for outcome in jobs::all_finished(&mut self.last_saves) {
             shared.or_fault(outcome);
         }
+        if let Some(path) = jobs::finished(&mut self.deleting).and_then(|deleted| shared.or_fault(deleted)) {
+            shared.change_settings(move |settings| settings.recent.retain(|recent| recent.project != path));
+            shared.tell("The review was deleted.");
+        }
+        if let Some((purpose, file)) = jobs::finished(&mut self.reading).and_then(|read| shared.or_fault(read)) {
+            if purpose == FilePurpose::Compare {
+                self.compare(shared, file);
+            } else {
+                self.question = Some(Question::Import(Importing::new(file)));
+            }
+        }
         let written = self.prompt.poll(shared);
         let Some(editor) = &mut self.editor else { return };
         editor.tick(shared);
-        if let Some(tiers) = jobs::finished(&mut self.comparing).and_then(|tiers| shared.or_fault(tiers)) {
-            editor.comparison = tiers;
-        }
         // Where the usual place cannot be written, the work goes on in the copy.
         if let Some((FilePurpose::SaveCopy, path)) = written.filter(|_| editor.autosave.fault.is_some())
             && let Some(autosave) = shared.or_fault(Autosave::new(path, &shared.home))
         {
             editor.autosave = autosave;
         }
-        for (format, path) in self.exports.extract_if(.., |_| !editor.rewriting.is_busy()) {
+        for (export, path) in self.exports.extract_if(.., |_| !editor.rewriting.is_busy()) {
             let (project, device) = (editor.project.clone(), shared.engine.runtime.device());
-            self.prompt.write(shared, (FilePurpose::Export(format), path), editor.own_files(), move |folder, file| {
-                let signers =
-                    project.tracks.iter().map(|track| track.lines.iter().map(|line| &line.caption).collect()).collect();
-                Document { input: &project.recording, duration: project.duration, device, signers }.write(
-                    format,
-                    Some(folder),
-                    file,
-                )
+            self.prompt.write(shared, (FilePurpose::Export(export), path), editor.own_files(), move |folder, file| {
+                export.write(&project, device, folder, file)
             });
         }
+    }
+
+    pub(super) fn is_opening(&self) -> bool {
+        self.loading.is_some()
     }
 
     /// Why the open review could not be saved.
@@ -134,14 +146,55 @@ impl State {
     }
 
     pub(super) fn ask(&mut self, purpose: FilePurpose) {
-        let beside = |extension| self.editor.as_ref().map(|editor| editor.project.recording.with_extension(extension));
+        let beside =
+            |extension| self.editor.as_ref().map(|editor| editor.project.recording.path.with_extension(extension));
         let suggestion = match purpose {
             FilePurpose::SaveCopy => beside(EXTENSION),
-            FilePurpose::Export(format) => beside(format.extension()),
-            FilePurpose::Open | FilePurpose::FindRecording | FilePurpose::Compare => None,
+            FilePurpose::Export(export) => beside(export.format.extension()),
+            FilePurpose::Open | FilePurpose::FindRecording | FilePurpose::Import | FilePurpose::Compare => None,
         };
         self.prompt.ask(purpose, &suggestion.unwrap_or_default(), None);
-        self.is_asking_to_close = false;
+        self.question = None;
+    }
+
+    pub(super) fn export(&mut self, export: Export) {
+        match self.editor.as_ref().map(|editor| export.doubts(&editor.project)) {
+            Some(doubts) if doubts != Doubts::default() => self.question = Some(Question::Export(export, doubts)),
+            _ => self.ask(FilePurpose::Export(export)),
+        }
+    }
+
+    pub(super) fn import(&mut self, shared: &Shared, to_edit: bool) {
+        match (self.question.take(), &mut self.editor) {
+            (Some(Question::Import(importing)), Some(editor)) if to_edit => editor.import(shared, &importing),
+            (Some(Question::Import(importing)), _) => self.compare(shared, importing.file),
+            _ => {}
+        }
+    }
+
+    fn compare(&mut self, shared: &Shared, file: Import) {
+        let name = file.name.clone();
+        let Some((editor, tiers)) = self.editor.as_mut().zip(shared.or_fault(file.into_texts())) else { return };
+        match &tiers.iter().flat_map(|tier| &tier.warnings).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => shared.tell(format_args!("In {name}, {only}")),
+            [first, more @ ..] => shared.tell(format_args!("In {name}, {first}. Import lists {} more.", more.len())),
+        }
+        editor.comparison = tiers;
+    }
+
+    /// Closes it first, if it is open. The recording is left alone.
+    pub(super) fn delete(&mut self, shared: &Shared, path: PathBuf) {
+        if self.editor.take_if(|editor| editor.autosave.path == path).is_some() {
+            self.exports.clear();
+        }
+        let home = shared.home.clone();
+        self.question = None;
+        // Files are worked on in order, so no save that is under way brings it back.
+        self.deleting = Some(shared.files.run_to_end("delete the review", move |()| {
+            let _lock = autosave::lock(&path, &home)?;
+            stored::review::delete(&path).map(|()| path)
+        }));
     }
 
     /// What a dropped file is most likely for.
@@ -149,8 +202,8 @@ impl State {
         let is_subtitles =
             path.extension().is_some_and(|own| ["srt", "vtt", "eaf"].iter().any(|it| own.eq_ignore_ascii_case(it)));
         match &self.editor {
-            Some(_) if is_subtitles => FilePurpose::Compare,
-            Some(editor) if editor.is_missing && !is_review(path) => FilePurpose::FindRecording,
+            Some(_) if is_subtitles => FilePurpose::Import,
+            Some(editor) if editor.playhead.is_missing() && !is_review(path) => FilePurpose::FindRecording,
             _ => FilePurpose::Open,
         }
     }
@@ -160,11 +213,13 @@ impl State {
         match (purpose, &mut self.editor) {
             (FilePurpose::Open, _) => self.open(shared, &path),
             (_, None) => {}
-            (FilePurpose::FindRecording, Some(editor)) => _ = shared.or_fault(editor.find_recording(shared, &path)),
-            (FilePurpose::Compare, _) => {
-                self.comparing = Some(shared.files.run("read the comparison", move |(), _| exchange::read(&path)));
+            (FilePurpose::FindRecording, Some(editor)) => editor.find_recording(&path),
+            (FilePurpose::Import | FilePurpose::Compare, Some(editor)) => {
+                let recording = editor.project.recording.path.clone();
+                let read = move || Ok((purpose, Import::read(&path, &recording)?));
+                self.reading = Some(shared.files.run("read the file", move |(), _| read()));
             }
-            (FilePurpose::Export(format), _) => self.exports.push((format, path)),
+            (FilePurpose::Export(export), _) => self.exports.push((export, path)),
             (FilePurpose::SaveCopy, _) if !is_review(&path) => {
                 let fault = format!("A review's name ends in .{EXTENSION}");
                 self.prompt.ask(purpose, &path.with_added_extension(EXTENSION), Some(fault));
@@ -192,23 +247,25 @@ impl State {
 
     pub(super) fn open_demo(&mut self, shared: &Shared) {
         let path = stored::reviews(&shared.home).join("demo.pose");
-        let written = fs::create_dir_all(files::folder_of(&path)).and_then(|()| fs::write(&path, source::DEMO_FILE));
+        let written = files::write_private(&path, |file| std::io::Write::write_all(file, source::DEMO_FILE));
         if shared.or_fault(written.with_context(|| format!("cannot write {}", path.display()))).is_some() {
             self.open(shared, &path);
         }
     }
 
-    fn show(&mut self, shared: &Shared, Loaded { project, path, damage }: Loaded) -> Result<()> {
+    fn show(&mut self, shared: &Shared, Loaded { project, path, is_missing, damage }: Loaded) -> Result<()> {
         if let Some(damage) = damage {
             shared.fault(anyhow!(damage));
         }
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.autosave.path == path) {
-            return editor.find_recording(shared, &project.recording);
+            editor.find_recording(&project.recording.path);
+            return Ok(());
         }
         ensure!(self.save_fault().is_none(), "this review is not saved; save a copy of it first");
         self.save_now(shared);
-        let name = project.recording.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let editor = Editor::new(shared, project, Autosave::new(path.clone(), &shared.home)?);
+        let name = project.recording.name();
+        let editor = Editor::new(shared, project, is_missing, Autosave::new(path.clone(), &shared.home)?);
+        self.question = None;
         if let Some(mut old) = self.editor.replace(editor) {
             self.last_saves.append(&mut old.autosave.saves);
         }
@@ -219,29 +276,4 @@ impl State {
         });
         Ok(())
     }
-}
-
-/// The review of a recording, or the one in a file.
-fn load(path: &Path, home: &Path, languages: Vec<Language>) -> Result<Loaded> {
-    let path = path::absolute(path)?;
-    if is_review(&path) {
-        let (review, damage) = StoredReview::open(&path, false)?;
-        let mut project = Project::from(review.context("it is empty")?);
-        // A review and its recording are often moved together.
-        let beside = path.with_file_name(project.recording.file_name().unwrap_or_default());
-        if !project.recording.exists() && fingerprint(&beside).is_ok_and(|own| own == project.fingerprint) {
-            project.recording = beside;
-        }
-        return Ok(Loaded { project, path, damage });
-    }
-    let duration = source::open(&path)?.duration().unwrap_or_default();
-    let fingerprint = fingerprint(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let saved = stored::reviews(&path::absolute(home)?).join(&fingerprint).with_extension(EXTENSION);
-    let (review, damage) = StoredReview::open(&saved, true)
-        .or_else(|error| if saved.is_file() { Err(error) } else { Ok((None, None)) })?;
-    let project = match review {
-        Some(review) => Project { recording: path, ..review.into() },
-        None => Project { recording: path, fingerprint, duration, languages, tracks: vec![Track::default()] },
-    };
-    Ok(Loaded { project, path: saved, damage })
 }

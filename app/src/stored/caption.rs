@@ -17,7 +17,7 @@ pub(crate) struct StoredCaption {
     #[serde(with = "time")]
     pub(super) end: Duration,
     text: String,
-    signs: Vec<StoredSign>,
+    pub(super) signs: Vec<StoredSign>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     translations: BTreeMap<Language, String>,
     /// By the language that was asked for.
@@ -60,8 +60,8 @@ struct StoredWord {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct StoredSign {
-    sign: Option<String>,
+pub(super) struct StoredSign {
+    pub(super) sign: Option<String>,
     #[serde(with = "time")]
     start: Duration,
     #[serde(with = "time")]
@@ -73,7 +73,7 @@ struct StoredSign {
     channels: StoredChannels,
     kind: StoredKind,
     same_sign: Vec<String>,
-    marks: Vec<Mark>,
+    pub(super) marks: Vec<Mark>,
     observed: StoredObserved,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     guess: Option<String>,

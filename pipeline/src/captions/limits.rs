@@ -10,3 +10,5 @@ pub const LINES: usize = 2;
 pub const SHORTEST: Duration = Duration::from_millis(1300);
 /// The most.
 pub const LONGEST: Duration = Duration::from_secs(6);
+/// The most characters a second that viewers can read.
+pub const FASTEST: f32 = 20.0;

@@ -1,15 +1,18 @@
-//! A review as it is saved. `docs/window.md` gives the format.
+//! A review as it is saved. `docs/review.md` gives the format.
+
+mod format_1;
+mod recording;
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom},
+    fs, io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
 use polysign_pipeline::{files, language::Language, time};
-use serde::{Deserialize, Serialize, Serializer};
+pub(crate) use recording::Recording;
+use serde::{Deserialize, Serialize};
 
 use super::{caption::StoredCaption, set_aside};
 
@@ -17,27 +20,25 @@ const FORMAT: u32 = 2;
 pub(crate) const EXTENSION: &str = "polysign";
 /// Two days of unbroken signing take about half of this.
 const MOST_BYTES: u64 = 1 << 30;
-/// How much of each end of a recording tells it from others.
-const SAMPLE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredReview {
     format: u32,
-    #[serde(serialize_with = "lossy")]
-    pub(crate) recording: PathBuf,
-    /// By which the recording is known again after a move.
-    pub(crate) fingerprint: String,
+    #[serde(flatten)]
+    pub(crate) recording: Recording,
     #[serde(with = "time")]
     pub(crate) duration: Duration,
     /// The captions' language, then any second one.
     pub(crate) languages: Vec<Language>,
-    /// One for each signer.
+    /// One for each signer, and one for the speech.
     pub(crate) tracks: Vec<StoredTrack>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredTrack {
-    /// Where the signer was chosen, in fractions of the picture. With none, it is the most prominent person.
+    #[serde(default)]
+    pub(crate) is_speech: bool,
+    /// Where the signer was chosen, in fractions of the picture. With none, it is whoever signs.
     pub(crate) signer: Option<[f32; 2]>,
     /// In order, and never overlapping.
     pub(crate) lines: Vec<StoredLine>,
@@ -45,6 +46,18 @@ pub(crate) struct StoredTrack {
     #[serde(with = "time")]
     pub(crate) read_to: Duration,
     pub(crate) is_complete: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) imported: Option<Imported>,
+}
+
+/// The file that a track's captions or signs came from.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Imported {
+    /// The whole of it, if it was an EAF file, so that it can go out again with all its tiers.
+    pub(crate) eaf: Option<String>,
+    /// The names of the tiers.
+    pub(crate) captions: Option<String>,
+    pub(crate) signs: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,32 +65,35 @@ pub(crate) struct StoredLine {
     pub(crate) caption: StoredCaption,
     /// Whether a person has written its text, which correcting a sign must then leave alone.
     pub(crate) is_typed: bool,
+    /// Whether a person has changed its signs.
+    #[serde(default)]
+    pub(crate) is_glossed: bool,
     /// What its text is in, where that is known.
     #[serde(default)]
     pub(crate) language: Option<Language>,
-    /// The languages that it was last translated for. In format 1 those are always the review's.
+    /// The languages that it was last translated for.
     #[serde(default)]
-    pub(crate) translated_for: Option<Vec<Language>>,
-}
-
-/// A name that is not Unicode must not stop the work from being saved. The recording can be found again.
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
+    pub(crate) translated_for: Vec<Language>,
 }
 
 pub(crate) fn is_review(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
-/// Its length, and a checksum of both its ends.
-pub(crate) fn fingerprint(recording: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (File::open(recording)?, Vec::new());
-    let length = file.metadata()?.len();
-    for start in [0, length.saturating_sub(SAMPLE_BYTES)] {
-        file.seek(SeekFrom::Start(start))?;
-        file.by_ref().take(SAMPLE_BYTES).read_to_end(&mut bytes)?;
-    }
-    Ok(format!("{length:x}-{:08x}", crc32fast::hash(&bytes)))
+/// Deletes a review, with the save before it and any damaged ones that were set aside.
+pub(crate) fn delete(path: &Path) -> Result<()> {
+    let delete = || {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        for entry in fs::read_dir(files::folder_of(path))? {
+            let other = entry?.file_name();
+            let is_own = |rest: &str| ["", ".previous"].contains(&rest) || rest.starts_with(".damaged-");
+            if other.to_string_lossy().strip_prefix(&*name).is_some_and(is_own) {
+                fs::remove_file(path.with_file_name(other))?;
+            }
+        }
+        io::Result::Ok(())
+    };
+    delete().with_context(|| format!("cannot delete {}", path.display()))
 }
 
 /// The save before the latest.
@@ -87,28 +103,33 @@ fn backup_of(path: &Path) -> PathBuf {
 
 impl StoredReview {
     pub(crate) fn new(
-        recording: PathBuf,
-        fingerprint: String,
+        recording: Recording,
         duration: Duration,
         languages: Vec<Language>,
         tracks: Vec<StoredTrack>,
     ) -> Self {
-        Self { format: FORMAT, recording, fingerprint, duration, languages, tracks }
+        Self { format: FORMAT, recording, duration, languages, tracks }
     }
 
     fn read(path: &Path) -> io::Result<Self> {
         if fs::metadata(path)?.len() > MOST_BYTES {
             return Err(io::Error::other(format!("it is larger than the limit of {} GiB", MOST_BYTES >> 30)));
         }
-        let review: Self = files::parse_versioned(&fs::read(path)?, FORMAT)?;
+        let mut review: Self = files::parse_versioned(&fs::read(path)?, FORMAT)?;
         let is_in_order = |track: &StoredTrack| {
             track.lines.iter().flat_map(|line| [line.caption.start, line.caption.end]).is_sorted()
         };
-        if review.tracks.is_empty() || review.languages.is_empty() || !review.tracks.iter().all(is_in_order) {
+        if review.tracks.first().is_none_or(|first| first.is_speech)
+            || review.languages.is_empty()
+            || !review.tracks.iter().all(is_in_order)
+        {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
                 "it is damaged (its captions are missing or out of order)",
             ));
+        }
+        if review.format == 1 {
+            format_1::migrate(&mut review);
         }
         Ok(review)
     }
@@ -143,8 +164,7 @@ impl StoredReview {
 
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
         let save = || {
-            fs::create_dir_all(files::folder_of(path))?;
-            files::write_whole(path, |file| {
+            files::write_private(path, |file| {
                 self.write(&mut *file)?;
                 io::Write::flush(file)?;
                 // Keep a hard link to the old file as a backup.

@@ -1,9 +1,14 @@
+mod files;
+mod glossing;
+mod speech;
+mod typing;
+
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use eframe::egui::{Key, Modifiers};
+use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use tempfile::tempdir;
 
@@ -17,9 +22,35 @@ const NONE: Modifiers = Modifiers::NONE;
 
 /// The finished review of a recording, whose signs are the demo's.
 pub fn review(home: &Path, recording: impl AsRef<Path>) -> App {
-    let mut app = Script::demo().open(home, &args(recording.as_ref()), None);
+    open(Script::demo(), home, recording)
+}
+
+fn open(script: Script, home: &Path, recording: impl AsRef<Path>) -> App {
+    let mut app = script.open(home, &args(recording.as_ref()), None);
     settle(&mut app);
     app
+}
+
+/// The demo's three phrases, with no sign recognised.
+fn unread() -> Script {
+    let mut script = Script::demo();
+    script.signs.iter_mut().for_each(|sign| (sign.word, sign.confidence) = (None, 0.1));
+    script
+}
+
+/// Into whatever has the focus.
+fn type_text(app: &mut App, text: &str) {
+    app.0.input_mut().events.push(Event::Text(text.to_owned()));
+    app.0.run_steps(3);
+}
+
+/// Replaces the text of the caption at the playhead.
+fn type_caption(app: &mut App, text: &str) {
+    app.press(NONE, Key::Escape);
+    app.press(NONE, Key::Enter);
+    app.press(Modifiers::COMMAND, Key::A);
+    type_text(app, text);
+    app.press(NONE, Key::Escape);
 }
 
 fn args(recording: &Path) -> [&str; 6] {
@@ -34,6 +65,13 @@ pub fn settle(app: &mut App) {
 pub fn export(app: &mut App, format: &str, path: &Path) -> String {
     app.click("Export");
     app.click(format);
+    if app.shows("Before you export") {
+        app.click("Export everything");
+    }
+    save_as(app, path)
+}
+
+fn save_as(app: &mut App, path: &Path) -> String {
     app.enter("Path of the file", path.to_str().unwrap());
     app.wait_for(&format!("Saved {}", path.display()));
     fs::read_to_string(path).unwrap()
@@ -58,7 +96,7 @@ fn a_real_recording_is_captioned_stepped_through_and_explained() {
         app.wait_for(time);
     }
     app.press(Modifiers::ALT, Key::ArrowRight);
-    assert!(app.shows("% sure") && app.shows("Hand shape: ") && app.shows("MOUTHING"));
+    assert!(app.shows("% sure") && app.shows("SHARE OF") && app.shows("MOUTHING"));
     app.0.get_by_label("3D pose, turned 0°").focus();
     app.0.run_steps(2);
     app.press(NONE, Key::ArrowRight);
@@ -80,12 +118,12 @@ fn captions_are_edited_from_the_keyboard_undone_searched_compared_and_exported()
     assert!(app.shows("Who want book. Man need help."));
     app.press(Modifiers::SHIFT, Key::ArrowRight);
     app.press(NONE, Key::S);
-    app.enter("Caption text", "Mein <Text> & किताब");
+    type_caption(&mut app, "Mein <Text> & किताब");
     app.press(NONE, Key::ArrowDown);
     app.press(NONE, Key::Delete);
     assert!(!app.shows("Finish cook now."));
     app.press(NONE, Key::N);
-    app.enter("Caption text", "Added");
+    type_caption(&mut app, "Added");
     app.enter("End", "0:15.5");
     let srt = export(&mut app, "SRT", &home.path().join("edited.srt")).replace('\u{2060}', "");
     assert_says(&srt, "--> 00:00:09,750\nMein <Text> & किताब\n\n3\n00:00:12,500 --> 00:00:15,500\nAdded\n");
@@ -101,11 +139,12 @@ fn captions_are_edited_from_the_keyboard_undone_searched_compared_and_exported()
     app.press(Modifiers::COMMAND, Key::Z);
 
     app.0.state_mut().receive(&home.path().join("edited.srt"));
+    app.click("Only compare");
     app.enter("Search the captions", "COOK");
     app.wait_for("edited.srt: Added");
     app.press(NONE, Key::Escape);
     app.press(NONE, Key::U);
-    app.enter("Another word", "soon");
+    app.enter("Name this sign", "soon");
     app.wait_for("Finish cook soon.");
     app.click("Language");
     app.click("English");
@@ -121,7 +160,7 @@ fn work_comes_back_after_a_crash_a_move_and_damage() {
     fs::copy(DEMO, &before).unwrap();
     let mut app = review(home.path(), &before);
     app.press(NONE, Key::ArrowDown);
-    app.enter("Caption text", "My edit");
+    type_caption(&mut app, "My edit");
     settle(&mut app);
     App::open(home.path(), &["--mode", "review"]).wait_for("another Polysign window has it open");
     // What is on the disk while the window is still open is all that a crash would leave.
@@ -158,7 +197,7 @@ fn where_nothing_can_be_written_the_edits_stay_until_they_are_saved_elsewhere() 
     fs::write(home.path().join("reviews"), "").unwrap();
     let mut app = review(home.path(), DEMO);
     app.press(NONE, Key::ArrowDown);
-    app.enter("Caption text", "My edit");
+    type_caption(&mut app, "My edit");
     app.wait_for("cannot save the review");
     app.0.state_mut().receive(Path::new(DEMO));
     app.wait_for("Save a copy of it first");
@@ -211,6 +250,7 @@ fn each_real_signer_gets_tracks_and_tiers_and_a_stretch_can_be_taught() {
     let first = |name: &str| tiers.iter().find(|tier| tier.name == name).unwrap().cues[0].text.clone();
     assert_eq!([first("Signs (Signer 1)"), first("Signs (Signer 2)")], ["book", "drink"]);
 
+    app.click("Teach from this recording");
     app.click("Mark start");
     app.press(NONE, Key::End);
     app.click("Mark end");
