@@ -51,6 +51,13 @@ fn english_and_german_are_written_hindi_is_not_understood_and_noise_gets_nothing
 }
 
 #[test]
+fn an_answer_of_one_doubtful_word_is_marked_and_not_taken_for_noise() {
+    let Some(six) = clip("en/cv-22173768") else { return };
+    let line = with_models("listen").arg(six).succeeds().to_lowercase();
+    assert!((line.contains('6') || line.contains("six")) && line.contains("(?)"), "{line}");
+}
+
+#[test]
 fn naming_a_language_never_turns_another_into_it() {
     let Some((german, hindi)) = clip(DOSAGE).zip(clip("hi/cv-23849376")) else { return };
     let results = with_models("listen").args([german, hindi]).args(["--from", "en"]).json();

@@ -28,6 +28,7 @@ const MOST_NO_SPEECH: f32 = 0.6;
 const CLEARLY_SPEECH: f32 = 0.35;
 const LEAST_VOICED: Duration = Duration::from_millis(400);
 /// Speech has about 15 letters for each second of voice. A doubtful text with far fewer was invented for a noise.
+/// The first second does not count, since one word, which may be written as one digit, can fill it.
 const LEAST_LETTERS_A_SECOND: f32 = 3.0;
 const DOUBTFUL: f32 = -0.5;
 /// A word below this probability is marked as unsure.
@@ -71,7 +72,8 @@ pub(super) fn judge(
     }
     let (words, mean) = (words_of(whisper, &best), best.log_prob / (best.tokens.len() + 1) as f32);
     let letters = words.iter().flat_map(|word| word.text.matches(char::is_alphanumeric)).count();
-    if letters == 0 || (mean < DOUBTFUL && (letters as f32) < LEAST_LETTERS_A_SECOND * phrase.voiced.as_secs_f32()) {
+    let is_sparse = (letters as f32) < LEAST_LETTERS_A_SECOND * (phrase.voiced.as_secs_f32() - 1.0);
+    if letters == 0 || (mean < DOUBTFUL && is_sparse) {
         return Ok(None);
     } else if score + WEIGHT * mean < LEAST_SCORE {
         return Ok(unclear());
