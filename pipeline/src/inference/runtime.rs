@@ -196,9 +196,10 @@ impl Runtime {
         &self.loaded.library
     }
 
-    /// Without VNNI, ONNX Runtime's int8 kernels gain little, and their sums can overflow.
+    /// The 8-bit hand network's weights have seven bits, so its sums cannot overflow without VNNI. Other processors
+    /// have not been measured.
     pub(crate) fn prefers_int8(&self) -> bool {
-        self.device() == Device::Cpu && has_vnni()
+        self.device() == Device::Cpu && cfg!(target_arch = "x86_64")
     }
 
     /// Mostly one thread a network, with stages side by side, wastes less than several threads in one.
