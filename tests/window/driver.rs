@@ -26,18 +26,22 @@ impl App {
     }
 
     pub fn with(home: &Path, args: &[&str], change: impl FnOnce(&mut Options)) -> Self {
-        Self::start(Self::launch(home, args, change))
+        Self::launched(home, args, change, |_| {})
     }
 
-    pub fn launch(home: &Path, args: &[&str], change: impl FnOnce(&mut Options)) -> Launch {
-        let mut options = Cli::parse_from([&["polysign"], args].concat()).window.options();
+    pub fn launched(
+        home: &Path,
+        args: &[&str],
+        change: impl FnOnce(&mut Options),
+        prepare: impl FnOnce(&mut Launch),
+    ) -> Self {
+        let args = Cli::parse_from([&["polysign"], args].concat()).window;
+        let mut options = args.options();
         change(&mut options);
-        Launch::new(options, home.to_owned()).unwrap()
-    }
-
-    pub fn start(launch: Launch) -> Self {
+        let mut launch = Launch::new(options, home.to_owned()).unwrap();
+        prepare(&mut launch);
         let harness = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.02);
-        Self(harness.build_eframe(|creation| Window::new(&creation.egui_ctx, launch)))
+        Self(harness.build_eframe(|creation| Window::new(&creation.egui_ctx, launch, args.kiosk)))
     }
 
     pub fn shows(&self, text: &str) -> bool {

@@ -87,7 +87,8 @@ fn every_control_has_a_name_and_takes_the_keyboards_focus() {
 fn the_settings_say_what_is_stored_and_delete_it_when_that_is_confirmed() {
     let home = tempdir().unwrap();
     let mut app = Script::demo().open(home.path(), &["--demo", "--mode", "review"], None);
-    let reviews = || fs::read_dir(home.path().join("reviews")).map_or(0, Iterator::count);
+    let files = || fs::read_dir(home.path().join("reviews")).into_iter().flatten().flatten();
+    let reviews = || files().filter(|file| file.file_name().to_string_lossy().contains(".polysign")).count();
     app.wait_for("Who want");
     app.wait_until("the review's file", |_| reviews() > 0);
     app.click("Settings");
@@ -99,5 +100,5 @@ fn the_settings_say_what_is_stored_and_delete_it_when_that_is_confirmed() {
     app.click("Delete all settings");
     app.click("Delete for good");
     drop(app);
-    assert!(reviews() == 0 && !home.path().join("settings.json").exists());
+    assert_eq!((reviews(), home.path().join("settings.json").exists()), (0, false));
 }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use polysign::live::Feed;
+use polysign::{live::Feed, window::Options};
 use polysign_pipeline::{
     Controls, Event, Recogniser, RecogniserError,
     audio::SoundSource,
@@ -65,7 +65,6 @@ impl Script {
     }
 
     /// Adds a line of English speech, between two times in seconds.
-    #[allow(dead_code)]
     pub fn spoken(mut self, during: Range<f64>, text: &str) -> Self {
         let times = Duration::from_secs_f64(during.start)..Duration::from_secs_f64(during.end);
         self.speech
@@ -81,14 +80,15 @@ impl Script {
     /// The window, with this in place of the models.
     pub fn open(self, home: &Path, args: &[&str], feed: Option<Feed>) -> App {
         let speech = Speech(self.speech.clone());
-        let mut launch = App::launch(home, args, |options| {
+        let change = |options: &mut Options| {
             options.feed = feed;
             options.recogniser = Some(Arc::new(move |controls| Box::new(Scripted(self.clone(), controls))));
-        });
-        if !speech.0.is_empty() {
-            launch.set_listener(Some(Arc::new(move || Box::new(speech.clone()))));
-        }
-        App::start(launch)
+        };
+        App::launched(home, args, change, |launch| {
+            if !speech.0.is_empty() {
+                launch.set_listener(Arc::new(move || Box::new(speech.clone())));
+            }
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
     live::SourceChoice,
     shared::Mode,
     stored,
-    window::{self, Launch, Options},
+    window::{self, KioskArgs, Launch, Options},
 };
 
 #[derive(Debug, Clone, Args)]
@@ -34,6 +34,8 @@ pub struct WindowArgs {
     to: Option<Language>,
     #[command(flatten)]
     models: ModelArgs,
+    #[command(flatten)]
+    pub kiosk: KioskArgs,
 }
 
 fn parse_source(text: OsString) -> Result<SourceChoice, String> {
@@ -63,5 +65,5 @@ impl WindowArgs {
 }
 
 pub(super) fn run(args: &WindowArgs) -> Result<()> {
-    window::run(Launch::new(args.options(), stored::home()?)?)
+    window::run(Launch::new(args.options(), stored::home()?)?, args.kiosk.clone())
 }

@@ -35,6 +35,7 @@ pub(super) enum Command {
     AcceptOffer,
     DeclineOffer,
     Speak(LineId),
+    SpeakLatest,
     StopSpeaking,
     FindInputs,
     OfferDownload,
@@ -72,6 +73,11 @@ impl Command {
             }
             Self::DeclineOffer => state.offer = None,
             Self::Speak(id) => state.transcript.line(id).into_iter().for_each(|line| state.speaking.say_now(line)),
+            Self::SpeakLatest => {
+                if let Some(id) = state.line_to_speak().map(|line| line.id) {
+                    Self::Speak(id).apply(state, shared);
+                }
+            }
             Self::StopSpeaking => state.speaking.stop(),
             Self::FindInputs => state.hearing.find_inputs(),
             Self::OfferDownload => state.download.is_asking = true,

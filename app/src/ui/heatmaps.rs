@@ -15,7 +15,7 @@ use super::{
 };
 
 /// How much time the live heatmaps show, and how long they keep scrolling after the last sign.
-const SHOWN: Duration = Duration::from_secs(5);
+const SHOWN: Duration = Duration::from_millis(4500);
 const COAST: Duration = Duration::from_millis(800);
 /// Room for a row's name, at its left.
 pub(crate) const GUTTER: f32 = 88.0;
@@ -143,15 +143,15 @@ impl Axis {
                 (palette.raised, Stroke::new(1.0, palette.line))
             };
             painter.rect(rect, 4.0, fill, outline, StrokeKind::Inside);
-            let inner = rect.intersect(row).shrink2(vec2(5.0, 0.0));
+            let inner = rect.intersect(row).shrink2(vec2(4.0, 0.0));
             if inner.width() > 2.0 * LEAST_WIDTH {
-                ui.painter_at(inner).text(
-                    inner.left_center(),
-                    Align2::LEFT_CENTER,
-                    text(),
-                    FontId::proportional(12.5),
-                    palette.text,
-                );
+                let text = text();
+                let laid_out = |size| painter.layout_no_wrap(text.clone(), FontId::proportional(size), palette.text);
+                // A word that nearly fits is made smaller, and not cut.
+                let fitting = [12.5, 10.5, 9.0].into_iter().map(laid_out).find(|it| it.size().x <= inner.width());
+                let galley = fitting.unwrap_or_else(|| laid_out(12.5));
+                let corner = inner.left_center() - vec2(0.0, galley.size().y / 2.0);
+                ui.painter_at(inner).galley(corner, galley, palette.text);
             }
         }
         painter.add(plain);

@@ -3,6 +3,7 @@
 mod frame;
 mod launch;
 mod settings;
+mod storage;
 mod top_bar;
 
 use std::{cell::RefCell, mem, path::Path, sync::Arc};
@@ -12,8 +13,10 @@ use eframe::egui::{self, Context, Event, Ui, ViewportCommand};
 use frame::{Frame, LEAST_SIZE, SIZE, Shape};
 pub use launch::{Launch, Options};
 use polysign_pipeline::inference::Device;
-use settings::{SettingsDialog, Storage};
+use settings::SettingsDialog;
+use storage::Storage;
 
+pub use crate::kiosk::KioskArgs;
 use crate::{
     conversation::{self, Conversation},
     engine::MakeListener,
@@ -28,21 +31,21 @@ use crate::{
 };
 
 /// Opens the window, and returns when it closes.
-pub(crate) fn run(launch: Launch) -> Result<()> {
+pub(crate) fn run(launch: Launch, kiosk_args: KioskArgs) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/polysign.png"))?;
     let viewport = egui::ViewportBuilder::default().with_inner_size(SIZE).with_min_inner_size(LEAST_SIZE);
     let options =
         eframe::NativeOptions { viewport: viewport.with_app_id("polysign").with_icon(icon), ..Default::default() };
     let create: eframe::AppCreator<'_> =
-        Box::new(move |creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch))));
+        Box::new(move |creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch, kiosk_args))));
     eframe::run_native("Polysign", options, create)
         .map_err(|error| anyhow!("cannot open a window: {error}; `polysign translate` needs no display"))
 }
 
 impl Launch {
     /// Has recordings' speech written by this, in place of the speech model.
-    pub fn set_listener(&mut self, make: Option<MakeListener>) {
-        self.engine.make_listener = make;
+    pub fn set_listener(&mut self, make: MakeListener) {
+        self.engine.make_listener = Some(make);
     }
 }
 
@@ -53,6 +56,7 @@ pub struct Window {
     review: Review,
     /// It exists only in its own mode.
     kiosk: Option<Kiosk>,
+    kiosk_args: KioskArgs,
     teaching: Teaching,
     shared: Shared,
     notices: Notices,
@@ -68,7 +72,7 @@ pub struct Window {
 
 impl Window {
     /// Starts captioning, or opens the recording to review.
-    pub fn new(context: &Context, launch: Launch) -> Self {
+    pub fn new(context: &Context, launch: Launch, kiosk_args: KioskArgs) -> Self {
         let Launch { options, home, engine, settings, settings_fault, warnings } = launch;
         let Options { mode, source, language, feed, .. } = options;
         theme::install_fonts(context);
@@ -92,7 +96,7 @@ impl Window {
         if let Some(fault) = settings_fault {
             shared.fault(fault);
         }
-        for warning in warnings {
+        for warning in warnings.iter().filter(|_| mode != Mode::Kiosk) {
             shared.tell(warning);
         }
         let mut review = Review::new(&shared);
@@ -103,7 +107,8 @@ impl Window {
             mode,
             conversation: Conversation::new(&shared),
             review,
-            kiosk: (mode == Mode::Kiosk).then(|| Kiosk::new(&shared)),
+            kiosk: (mode == Mode::Kiosk).then(|| Kiosk::open(&shared, &kiosk_args, &warnings)),
+            kiosk_args,
             teaching: Teaching::new(&shared),
             notices: Notices::default(),
             frame: Frame::new(),
@@ -212,7 +217,7 @@ impl Window {
         self.kiosk = (mode == Mode::Kiosk).then(|| {
             self.conversation.clear(shared);
             shared.request(Request::Live(LiveCommand::SetPaused(false)));
-            Kiosk::new(shared)
+            Kiosk::open(shared, &self.kiosk_args, &[])
         });
     }
 

@@ -190,7 +190,7 @@ fn either_person_types_and_a_key_with_alt_types_nothing() {
     }
     app.0.event(Event::Text("Hello.".into()));
     app.press(Modifiers::NONE, Key::Enter);
-    app.click("Who is typing: Signer");
+    app.click("Typing as: Signer");
     app.enter("Type a reply", "Good morning.");
     let text = copied(&mut app);
     let said = r"Signer \(typed.*\): Hello\.\n(?s:.*)Speaker \(typed.*\): Good morning\.\n";
@@ -230,8 +230,8 @@ fn in_the_smallest_window_everything_fits_and_a_long_line_is_whole_or_says_that_
 fn a_declined_line_is_labelled_and_saved_in_the_language_that_it_is_in() {
     let home = tempdir().unwrap();
     let mut app = Script::default().open(home.path(), &["--demo", "--to", "de"], None);
-    let line = ["the man and the woman"; 40].join(" and ");
-    app.enter("Type a reply", &line);
+    let line = "The phlebotomist recalibrated the sphygmomanometer perfunctorily.";
+    app.enter("Type a reply", line);
     app.wait_for("Not translated: ");
     assert_says(&copied(&mut app), &format!("(typed, English): {line}\n    Not translated: "));
 }

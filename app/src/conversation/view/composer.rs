@@ -24,19 +24,18 @@ pub(super) fn field(ui: &mut Ui, state: &State, shared: &Shared, view: &mut View
     ui.horizontal(|ui| {
         let name = RichText::new(shared.settings().name(state.typist)).font(theme::bold(13.0));
         let who = Button::new(name.color(colour_of(ui, state.typist))).min_size(vec2(76.0, HEIGHT));
-        let who = labelled(ui.add(who), &format!("Who is typing: {}", shared.settings().name(state.typist)));
+        let who = labelled(ui.add(who), &format!("Typing as: {}", shared.settings().name(state.typist)));
         if who.on_hover_text("Who is typing. Alt+T changes it.").clicked() || pressed(ui, alt(Key::T)) {
             commands.push(Command::SetTypist(if state.typist == SIGNER { OTHER_PERSON } else { SIGNER }));
         }
         at_right(ui, |ui| {
-            let line = state.line_to_speak();
-            ui.add_enabled_ui(line.is_some(), |ui| {
+            let is_typed = !view.reply.trim().is_empty();
+            let mut is_spoken = false;
+            ui.add_enabled_ui(is_typed || state.line_to_speak().is_some(), |ui| {
                 let button = Button::new("Speak").shortcut_text(RichText::new("F8").size(11.0));
-                if keyed(ui, button.min_size(vec2(0.0, HEIGHT)), key(Key::F8)) {
-                    commands.extend(line.map(|line| Command::Speak(line.id)));
-                }
+                is_spoken = keyed(ui, button.min_size(vec2(0.0, HEIGHT)), key(Key::F8));
             });
-            let is_sent = ui.add(primary(ui, "Show").min_size(vec2(60.0, HEIGHT))).clicked();
+            let is_sent = ui.add(primary(ui, "Show").min_size(vec2(60.0, HEIGHT))).clicked() || (is_spoken && is_typed);
             let field = TextEdit::singleline(&mut view.reply)
                 .hint_text("Type a reply")
                 .font(FontId::proportional(17.0))
@@ -48,8 +47,9 @@ pub(super) fn field(ui: &mut Ui, state: &State, shared: &Shared, view: &mut View
             let is_entered = entered(&field);
             if (is_sent || is_entered) && view.reply.chars().count() > MOST_CHARACTERS {
                 shared.tell(format_args!("A line can have {MOST_CHARACTERS} characters. Send this one in parts."));
-            } else if is_sent || is_entered {
-                commands.push(Command::Type(std::mem::take(&mut view.reply)));
+            } else {
+                commands.extend((is_sent || is_entered).then(|| Command::Type(std::mem::take(&mut view.reply))));
+                commands.extend(is_spoken.then_some(Command::SpeakLatest));
             }
             // Either person should be able to start typing at any time.
             let is_idle = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());

@@ -51,7 +51,7 @@ fn colour_of(ui: &Ui, speaker: usize) -> Color32 {
 /// Whatever has a shortcut is drawn before the reply field, so that the field does not also act on the key.
 pub(super) fn window(ui: &mut Ui, state: &State, shared: &Shared, view: &mut View, commands: &mut Vec<Command>) {
     let palette = theme::of(ui);
-    let side = Panel::right("signer").resizable(false).exact_size((ui.available_width() * 0.28).clamp(264.0, 420.0));
+    let side = Panel::right("signer").resizable(false).exact_size((ui.available_width() * 0.3).clamp(264.0, 440.0));
     side.frame(palette.panel(12, 12)).show(ui, |ui| signer::panel(ui, state, shared, commands));
     Panel::top("tools")
         .show_separator_line(false)
