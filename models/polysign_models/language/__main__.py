@@ -1,36 +1,36 @@
 """`python -m polysign_models.language` trains the shipped translator, unless that is done, and exports it."""
 
 import json
-import shutil
 
 import torch
 from safetensors.torch import load_file, save_file
 
 from polysign_models.language import lexicon
 from polysign_models.language.model import TextConfig, TextModel
-from polysign_models.language.tasks import PIECES, SUBWORDS, Tasks
+from polysign_models.language.tasks import FOLDER, PIECES, Tasks
 from polysign_models.language.train import train
 from polysign_models.packs import END, export_writer
-from polysign_models.paths import MODELS, REPOSITORY
+from polysign_models.paths import REPOSITORY
 from polysign_models.words import TEXT_INPUT
 
-FOLDER = MODELS / "language"
 PARITY = REPOSITORY / "tests" / "fixtures" / "language.safetensors"
 # The app's tests translate this too.
-PARITY_PAIR = ("my grandmother's neighbour isn't ①, is she?", "die Nachbarin meiner Großmutter ist nicht ①, oder?")
+PARITY_PAIR = (
+    "my grandmother's neighbour isn't ① at ㊀, is she?",
+    "die Nachbarin meiner Großmutter ist um ㊀ nicht ①, oder?",
+)
 
 
 def export(model: TextModel, tasks: Tasks) -> None:
     export_writer(model, [TEXT_INPUT], FOLDER, bytewise=True)
-    shutil.copyfile(SUBWORDS, FOLDER / "subwords.model")
     source, target = (
         torch.tensor([[tasks.subwords.piece_to_id(tag), *tasks.subwords.encode(text), END]])
         for tag, text in zip(("<en>", "<de>"), PARITY_PAIR, strict=True)
     )
     among = tasks.pieces_of("de")
     logits = model.write(target[:, :-1], model.encode(source)).states[0] @ model.words.T
-    chances = logits.gather(1, target[0, 1:, None])[:, 0] - logits[:, among].logsumexp(1)
-    save_file({"source": source[0].float(), "target": target[0].float(), "log_chances": chances}, PARITY)
+    log_probs = logits.gather(1, target[0, 1:, None])[:, 0] - logits[:, among].logsumexp(1)
+    save_file({"log_probs": log_probs}, PARITY)
 
 
 def main() -> None:

@@ -8,10 +8,9 @@ from random import Random
 
 from lemminflect import getAllLemmas
 
+from polysign_models.language.placeholders import ALL, KINDS, NAMES
 from polysign_models.paths import MODELS
 
-# Each stands for a name, a number or a gap, which the app puts back afterwards.
-STAND_INS = "①②③④⑤⑥⑦⑧"
 COPULA = {"am", "is", "are", "was", "were", "be", "been", "being"}
 # Words that ASL has no need of. They are all that a sentence may add to its signs.
 UNSIGNED = COPULA | {"a", "an", "the", "do", "does", "did", "to", "of", "at", "it", "as", "would"}
@@ -25,11 +24,15 @@ TIMES = {"yesterday", "today", "tomorrow", "tonight", "now", "last week", "last 
 PERSONS = [
     ["i", "me", "my", "mine"],
     ["you", "your", "yours"],
+    ["he", "him", "his"],
     ["she", "her", "hers"],
     ["we", "us", "our", "ours"],
     ["they", "them", "their", "theirs"],
 ]
 PERSON = {word: row for row in PERSONS for word in row}
+# Plain pointing before one of these says whose it is: YOU NAME WHAT.
+OWNED = {"name", "address", "birthday", "favorite", "mother", "father", "mom", "dad", "sister", "brother", "son"}
+OWNED |= {"daughter", "wife", "husband", "family", "head", "stomach", "throat", "tooth", "ear", "eye", "nose"}
 SPELLED_OUT = [
     (r"\bcan't\b", "cannot"),
     (r"\bwon't\b", "will not"),
@@ -40,7 +43,9 @@ SPELLED_OUT = [
     (r"'ll\b", " will"),
     (r"'d\b", " would"),
     (r"\b([Ll])et's\b", r"\1et us"),
-    (r"'s\b", " is"),
+    (r"\b([Ii]t|[Hh]e|[Ss]he|[Tt]hat|[Tt]here|[Hh]ere|[Ww]hat|[Ww]ho|[Ww]here|[Hh]ow)'s\b", r"\1 is"),
+    (r"'s\b", ""),
+    (r"\bnot ([^,.?!]+) yet\b", r"not yet \1"),
     (r"\bgoing to (?=(?:be|have|do|go|get|see|buy|tell|eat|help|take|need|work|play|stay|make|leave)\b)", "will "),
     (r"\b(?:have|has) to\b", "must"),
     (r"\bThanks\b", "Thank you"),
@@ -66,39 +71,30 @@ class Word:
 
 @cache
 def looked_up(word: str) -> Word | None:
-    """The sign for an English word, without its inflection."""
+    """The sign for an English word, without its inflection. A word that the pack has no sign for can be spelled."""
     lemmas = getAllLemmas(word)
     verb = lemmas.get("VERB", ("",))[0]
     if word in LOOKALIKES:
         return Word(LOOKALIKES[word], True, True)
-    if word in signs():
+    if word in signs() or word in PERSON:
         return Word(word, verb == word)
-    if word in PERSON:
-        return Word(PERSON[word][0])
-    if verb in signs():
-        return Word(verb, True, not word.endswith(("s", "ing")))
-    noun = lemmas.get("NOUN", ("",))[0]
-    return Word(noun) if noun in signs() else None
+    if verb:
+        return Word(verb, True, verb != word and not word.endswith(("s", "ing")))
+    return Word(lemmas.get("NOUN", (word,))[0]) if word.isalpha() else None
 
 
-def with_stand_ins(sentence: str, chance: Random) -> str:
-    """Replaces names, numbers and nouns that have no sign, and now and then any word, as a gap would."""
-    free, taken = list(STAND_INS), dict[str, str]()
+def with_placeholders(sentence: str, chance: Random) -> str:
+    """Replaces names and numbers, and now and then another word, as a gap or a taught word would."""
+    free = {kind: [it for it in KINDS[kind] if it not in sentence] for kind in ("name", "number")}
 
     def replaced(match: re.Match[str]) -> str:
         word, low = match[0], match[0].lower()
-        if low in UNSIGNED | {"not", "could"} or not free:
-            return word
-        if looked_up(low) and (low in PERSON or low in QUESTION_WORDS or low == "never" or chance.random() > 0.02):
-            return word
-        lemmas = getAllLemmas(low)
-        is_plain = any(low in lemmas.get(kind, ()) for kind in ("NOUN", "ADJ", "VERB"))
-        is_name = word[0].isupper() and (not lemmas or match.start() > 0)
-        if not (is_plain or is_name or word.isdigit() or low in ("he", "him")):
-            return word
-        return taken.get(word) or taken.setdefault(word, free.pop(0))
+        lemmas, kind = getAllLemmas(low), free["number" if word.isdigit() else "name"]
+        is_name = word[0].isupper() and low not in signs() and (match.start() > 0 or word in ("Tom", "Mary", "John"))
+        is_gap = low not in UNSIGNED and low not in PERSON and low in lemmas.get("NOUN", ()) and chance.random() < 0.03
+        return kind.pop(0) if kind and (is_name or is_gap or word.isdigit()) else word
 
-    return re.sub(r"(?<![\w'])\w++(?!'t)", replaced, sentence)
+    return re.sub(r"(?<![\w'])[A-Za-z0-9]++(?!'t)", replaced, sentence)
 
 
 def words_of(sentence: str) -> list[str]:
@@ -106,7 +102,7 @@ def words_of(sentence: str) -> list[str]:
     for pattern, full in SPELLED_OUT:
         sentence = re.sub(pattern, full, sentence)
     joined: list[str] = []
-    for word in re.findall(rf"[\w{STAND_INS}]+|[^\s,.?!]", sentence.lower()):
+    for word in re.findall(rf"[\w{ALL}]+|[^\s,.?!]", sentence.lower()):
         if joined and f"{joined[-1]} {word}" in signs():
             joined[-1] += f" {word}"
         else:
@@ -121,9 +117,10 @@ def uninflected(words: list[str], chance: Random) -> tuple[list[Word], bool] | N
         later = [found for after in words[index + 1 : index + 4] if (found := looked_up(after))]
         is_perfect = word in ("have", "has", "had") and any(found.is_past for found in later)
         is_past |= word in ("was", "were", "did", "could", "been")
-        if word in UNSIGNED or is_perfect or (word in OPTIONAL and chance.random() < 0.6 and later):
+        is_implied = word == "and" and later and (later[0].is_verb or later[0].sign == "i") and chance.random() < 0.7
+        if word in UNSIGNED or is_perfect or is_implied or (word in OPTIONAL and chance.random() < 0.6 and later):
             continue
-        found = Word(word) if word in STAND_INS else looked_up("can" if word == "could" else word)
+        found = Word(word) if word in ALL else looked_up("can" if word == "could" else word)
         if found is None:
             return None
         is_past |= found.is_past and not {"am", "is", "are", "be"} & set(words[max(0, index - 3) : index])
@@ -131,7 +128,7 @@ def uninflected(words: list[str], chance: Random) -> tuple[list[Word], bool] | N
     return kept, is_past
 
 
-def reordered(words: list[Word], is_question: bool, chance: Random) -> list[str]:
+def reordered(words: list[Word], is_question: bool, is_compound: bool, chance: Random) -> list[str]:
     names = [word.sign for word in words]
     tail: list[str] = []
     if is_question and names[0] in QUESTION_WORDS and chance.random() < 0.8:
@@ -145,23 +142,28 @@ def reordered(words: list[Word], is_question: bool, chance: Random) -> list[str]
     names = [word.sign for word in words]
     subject = names[0] if names and names[0] in ("i", "you", "she", "we", "they") else None
 
-    if "not" in names and chance.random() < 0.6:
-        at = names.index("not")
-        to = at + 1 if chance.random() < 0.6 else len(words)
-        words.insert(to, words.pop(at))
-    elif subject and 2 < len(words) < 6 and words[1].is_verb and chance.random() < 0.3:
+    at = next((at for at, name in enumerate(names) if name in ("not", "not yet", "cannot")), None)
+    if at is not None:
+        # After a comma it belongs to what follows: "tea, not coffee".
+        if not is_compound and chance.random() < 0.5:
+            words.insert(len(words) if len(words) - at <= 4 and chance.random() < 0.5 else at + 1, words.pop(at))
+    elif subject and not is_compound and 2 < len(words) < 6 and words[1].is_verb and chance.random() < 0.2:
         # With a person as its topic, only the face would tell who does what to whom.
         topic = [word.sign for word in words[2:]]
-        if not any(sign in STAND_INS or sign in ("me", "you", "her", "we", "them", "not") for sign in topic):
+        if not any(sign in NAMES or sign in PERSON or sign == "not" for sign in topic):
             words = words[2:] + words[:2]
     repeated = [subject] if subject and not tail and chance.random() < 0.15 else []
     return [*times, *(word.sign for word in words), *repeated, *tail]
 
 
-def as_signed(sign: str, chance: Random, offer: bool) -> str:
+def as_signed(sign: str, following: str, chance: Random, offer: bool) -> str:
     """With `offer`, the several words of one sign are all given, for the sentence to choose among."""
-    if sign in ("i", "my", "your", "our", "their") and chance.random() < 0.3:
-        return PERSON[sign][1 if sign == "i" else 0]
+    if sign == "i" and chance.random() < 0.2:
+        return "me"
+    if sign in ("my", "your", "our", "their") and following in OWNED and chance.random() < 0.4:
+        return PERSON[sign][0]
+    if sign == "because" and chance.random() < 0.6:
+        return "why"
     others = [word for word in signs().get(sign, []) if word not in PERSON]
     if not offer or not others or sign in PERSON:
         return sign
@@ -170,27 +172,27 @@ def as_signed(sign: str, chance: Random, offer: bool) -> str:
     return " / ".join(choices)
 
 
-def signed(sentence: str, chance: Random, offers: float = 0.3, stand_ins: bool = True) -> tuple[str, str] | None:
+def signed(sentence: str, chance: Random, offers: float = 0.3, hides: bool = True) -> tuple[str, str] | None:
     """A run of signs and the sentence that it means, with "?" for raised brows. None if the rules fall short."""
-    sentence = with_stand_ins(sentence, chance) if stand_ins else sentence
+    sentence = with_placeholders(sentence, chance) if hides else sentence
     if sentence.startswith("I ") and not re.search(r"\b(am|I|my|me)\b", sentence[2:]) and chance.random() < 0.08:
         sentence = sentence[2].upper() + sentence[3:]
     plain = words_of(sentence)
-    found = uninflected(plain, chance) if len(plain) <= 14 else None
-    if not found or not found[0] or sum(word.sign in STAND_INS for word in found[0]) > 3:
+    found = uninflected(plain, chance) if len(plain) <= 18 else None
+    if not found or not found[0] or sum(word.sign in ALL for word in found[0]) > 3:
         return None
     words, is_past = found
     is_question, names = sentence.endswith("?"), {word.sign for word in words}
-    if is_past and not names & (PAST_TIMES | {"finish"}):
+    if is_past and not names & (PAST_TIMES | {"finish", "not yet", "never"}):
         verbs = [index for index, word in enumerate(words) if word.is_verb and index > 0]
         words.insert(verbs[0] if verbs and chance.random() < 0.6 else len(words), Word("finish"))
-    run = reordered(words, is_question, chance)
+    run = reordered(words, is_question, bool(re.search(r",| but ", sentence)), chance)
     if "will" in run and len(run) > 1 and chance.random() < 0.7:
         run.remove("will")
         if not names & FUTURE_TIMES:
             run.insert(chance.choice([0, 0, 1, len(run)]), chance.choice(["future", "future", "will"]))
     offer = chance.random() < offers
-    text = " ".join(as_signed(sign, chance, offer) for sign in run)
+    text = " ".join(as_signed(sign, after, chance, offer) for sign, after in zip(run, [*run[1:], ""], strict=True))
     text = re.sub(r"\bnot want\b", lambda match: chance.choice([match[0], "don't want"]), text)
     text = re.sub(r"\bcannot\b", lambda match: chance.choice([match[0], match[0], "can not"]), text)
     has_brows = is_question and (not names & QUESTION_WORDS or chance.random() < 0.1)

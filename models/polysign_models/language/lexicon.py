@@ -1,168 +1,144 @@
-"""What the app's guard on meaning knows of each language. `pipeline/src/language/lexicon.rs` explains the fields."""
+"""What the app's checks on meaning know of words. `pipeline/src/language/lexicon.rs` explains the fields."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from functools import cache
+from itertools import pairwise
+from random import Random
 
-import numpy as np
 from lemminflect import getAllInflections, getAllLemmas
 
-from polysign_models.language import grammar, texts
-from polysign_models.language.tasks import Tasks, uncapitalised
-from polysign_models.language.texts import Pair
+from polysign_models.language import everyday, grammar, links, real_glosses, texts
+from polysign_models.language.tasks import Tasks
 
-NEGATIONS = {
-    "en": "not no never nothing none nobody nowhere neither nor without hardly",
-    "de": "nicht nein nie niemals nichts niemand niemanden niemandem nirgends nirgendwo nirgendwohin weder ohne kaum "
-    "kein keine keinen keinem keiner keines keins keinerlei",
-    "hi": "नहीं नही मत न ना बिना बगैर बग़ैर",
-}
-# The words that carry no meaning of their own.
-FREE = {
-    "en": " ".join(sorted((grammar.UNSIGNED | grammar.OPTIONAL) - {"would", "was", "were", "did", "been"})),
-    "de": "der die das den dem des ein eine einen einem einer eines bin bist ist sind seid sein war warst waren wart "
-    "gewesen habe hab hast hat haben habt hatte hattest hatten werde wirst wird werden werdet wurde wurden worden es "
-    "zu zum zur in im ins an am auf aus bei beim mit nach von vom für um über dass da gibt geht sich ab hin her "
-    "als so man",
-    "hi": "है हैं हूँ हूं हो था थी थे थीं होगा होगी होंगे होता होती होते होना हुआ हुई हुए का की के को ने से में पर पे तक एक "
-    "कि क्या रहा रही रहे कर करना करता करती करते करो करें करने किया किए करूँगा करूंगा करेगा करेगी करेंगे करोगे कीजिए करनी गया "
-    "गई गए गयी लिया ली लिए दिया दी दिए दो पास यह ये वह वो इसे उसे ही तो लगता लगती लगा लगी लग आता आती जाता जाती जा "
-    "वाला वाली वाले चुका चुकी चुके",
-}
 # Applied in order to lower-case English.
 CONTRACTIONS = [
     *[("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"), ("let's", "let us")],
     *[("'m", " am"), ("'re", " are"), ("'s", " is"), ("'ve", " have"), ("'ll", " will"), ("'d", " would")],
 ]
-PAST = {"finish", "done", *grammar.PAST_TIMES}
-# Words that a sign allows besides its own forms.
+# The words that a sentence may add to any signs.
+UNSIGNED = (grammar.UNSIGNED | grammar.OPTIONAL | {"and"}) - {"would", "was", "were", "did", "been"}
+PAST = {"finish", "done", "yet", "past", "recent", *grammar.PAST_TIMES}
+# The words that a sign allows besides its own forms, and those that may stand for it.
 LICENSED = {
     **dict.fromkeys(PAST, "was were did been have has had"),
-    **dict.fromkeys({"future", "will", *grammar.FUTURE_TIMES}, "will going"),
+    **dict.fromkeys({"future", "will", "if", *grammar.FUTURE_TIMES}, "will going"),
 }
-SYNONYMS = {"future": ["will", "going"], "will": ["going"], "must": ["have", "has"]}
+SYNONYMS = {"future": "will going", "will": "going", "must": "have has", "why": "because", "none": "no"}
+SYNONYMS |= {"finish": "already", "recent": "recently just", "now": "today", "real": "really", "grandma": "grandmother"}
+# The word before a use says what kind of word it is.
+CUES = {
+    "noun": {"the", "a", "an", "my", "your", "his", "our", "their", "of", "some"},
+    "verb": {"to", "i", "you", "we", "they", "he", "she", "will", "can", "please", "must", "not"},
+    "adjective": {"am", "is", "are", "was", "very", "so", "too", "be", "feel"},
+}
+# An adjective often follows an article too.
+CUE_WEIGHTS = {"adjective": 6}
+TAGS = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}
+LONGEST = 16
 
 
 def words_of(sentence: str) -> list[str]:
-    for short, full in CONTRACTIONS:
-        sentence = sentence.lower().replace(short, full)
-    return re.findall(r"[^\s,.!?।;:\"„“()-]+", sentence)
+    """As the app folds them: in lower case, without contractions, and with one spelling of Hindi's dots."""
+    sentence = sentence.lower().replace("\u093c", "").replace("\u0901", "\u0902")
+    for short, full in CONTRACTIONS if "'" in sentence or "cannot" in sentence else []:
+        sentence = sentence.replace(short, full)
+    return re.findall(r"[a-zß-öø-ÿ\u0900-\u0963]+", sentence)
 
 
-def forms(word: str) -> dict[str, list[str]]:
-    if word in grammar.PERSON:
-        return {"present": grammar.PERSON[word], "past": []}
+@cache
+def lemma(word: str) -> str:
+    """A noun or verb without its ending. A base form of any kind, such as "left", stays as it is."""
+    found = getAllLemmas(word)
+    bases = {base for group in found.values() for base in group}
+    if word.endswith("s") and word[:-1] in bases and word not in grammar.PERSON:
+        return word[:-1]
+    if word in grammar.PERSON or word in bases:
+        return word
+    return str((found.get("VERB") or found.get("NOUN") or [word])[0])
+
+
+def entry(word: str, cues: Counter[tuple[str, str]]) -> dict[str, object]:
     found = getAllInflections(word)
     present, past = (
         {form for tag in tags for form in found.get(tag, ())} for tags in (("NNS", "VBZ", "VBG", "VBP"), ("VBD", "VBN"))
     )
+    if word in grammar.PERSON:
+        present, past = set(grammar.PERSON[word]), set()
     past = {"could"} if word == "can" else past
-    return {"present": sorted({word, *present, *SYNONYMS.get(word, [])}), "past": sorted(past - {word})}
+    classes = [name for name, tag in TAGS.items() if tag in getAllLemmas(word)]
+    return {
+        "class": max(classes, key=lambda name: cues[name, word] * CUE_WEIGHTS.get(name, 1), default="noun"),
+        "present": sorted({*present, *SYNONYMS.get(word, "").split()} - {word}),
+        "past": sorted(past - {word}),
+    }
 
 
-def is_only_an_adjective(word: str) -> bool:
-    """Or an adverb. "A few" needs no noun."""
-    kinds = getAllLemmas(word)
-    return ("ADJ" in kinds or "ADV" in kinds) and "NOUN" not in kinds and word != "few"
+def english_words(sentences: list[list[str]]) -> dict[str, dict[str, object]]:
+    """The words of the pack's signs, and the common ones that may be spelled."""
+    cues = Counter[tuple[str, str]]()
+    for (before, word), count in Counter(pair for sentence in sentences for pair in pairwise(sentence)).items():
+        for name in CUES:
+            cues[name, word if name == "adjective" else lemma(word)] += count * (before in CUES[name])
+    used = Counter(word for sentence in sentences for word in sentence)
+    common = {own for word, count in used.items() if count >= 5 and getAllLemmas(word) for own in (word, lemma(word))}
+    signed = {word for sign in [*grammar.signs(), *grammar.PERSON, *UNSIGNED] for word in words_of(sign)}
+    return {word: entry(word, cues) for word in sorted(common | signed)}
 
 
-def lexical_chances(sources: list[list[str]], targets: list[list[str]]) -> dict[Pair, float]:
-    """IBM Model 1: the chance that a source word gives a target word, where it is over one in a hundred."""
-    names: dict[str, int] = defaultdict(lambda: len(names))
-    rows = [([names[""], *(names[w] for w in a)], [names[w] for w in b]) for a, b in zip(sources, targets, strict=True)]
-    given = np.array([word for source, target in rows for word in source * len(target)])
-    sizes = np.array([len(source) for source, target in rows for _ in target])
-    made = np.repeat([word for _, target in rows for word in target], sizes)
-    place = np.repeat(np.arange(len(sizes)), sizes)
-    links, link = np.unique(given * len(names) + made, return_inverse=True)
-    owner, chances = links // len(names), np.ones(len(links))
-    for _ in range(6):
-        counts = np.bincount(link, chances[link] / np.bincount(place, chances[link])[place])
-        chances = counts / np.bincount(owner, counts)[owner]
-    words, kept = list(names), chances > 0.01
-    found = zip(owner[kept], links[kept] % len(names), chances[kept], strict=True)
-    return {(words[a], words[b]): float(chance) for a, b, chance in found}
+def collocations(sentences: list[str], words: dict[str, dict[str, object]]) -> dict[str, list[str]]:
+    """For each noun, the nouns and verbs that follow it at least twice, with only unsigned words between."""
+    classes = {word: own["class"] for word, own in words.items() if getAllLemmas(word) and word not in grammar.PERSON}
+    skipped = UNSIGNED - {"and", "to"} | {"not", "will"}
+    clauses = (words_of(clause) for sentence in sentences for clause in re.split("[,.;:?!]", sentence) if clause)
+    runs = ([lemma(word) for word in clause if word not in skipped] for clause in clauses)
+    found: dict[str, list[str]] = {}
+    for (noun, word), count in sorted(Counter(pair for run in runs for pair in pairwise(run)).items()):
+        if count > 1 and classes.get(noun) == "noun" and classes.get(word) in ("noun", "verb"):
+            found.setdefault(noun, []).append(word)
+    return found
 
 
-def translations(other: str, english_words: set[str]) -> dict[str, list[str]]:
-    """The words that each English word and the other language's give one another often enough, and MUSE's."""
-    split = [(words_of(a), words_of(b)) for a, b in texts.training_pairs(other)]
-    english, rest = map(list, zip(*(pair for pair in split if len(pair[0]) <= 11), strict=True))
-    forward, backward = lexical_chances(english, rest), lexical_chances(rest, english)
-    found = defaultdict(set)
-    for (word, translation), chance in forward.items():
-        if chance * backward.get((translation, word), 0) > 0.004:
-            found[word].add(translation)
-    for word, translation in texts.dictionary(other):
-        found[word].add(translation)
-    return {word: sorted(found[word]) for word in sorted(english_words) if found[word]}
-
-
-def spelled_words(sentence: str) -> list[str]:
-    """In their own letter case. Devanagari's vowel signs do not count as letters, so they are listed."""
-    return re.findall(r"(?:[^\W\d]|[\u0900-\u0963])+", sentence)
-
-
-def proper_nouns() -> set[str]:
-    """The English words that mostly have a capital after a sentence's start, in lower case."""
-    cased = (sentence for sentence in texts.monolingual("en") if not sentence.islower())
-    inner = Counter(word for sentence in cased for word in spelled_words(sentence)[1:])
-    return {word.lower() for word, count in inner.items() if word[1:] and count > 4 * inner[word.lower()]}
-
-
-def translated_words(pairs: list[Pair]) -> list[str]:
-    """The source words that the model has seen translated. The app keeps any other as it was typed."""
+def capitalised_words(sentences: list[str]) -> tuple[set[str], set[str]]:
+    """In lower case: the English words that nearly always have a capital inside a sentence, and those that German
+    often copies, as it does people's names."""
+    inner = Counter(word for it in sentences if not it.islower() for word in re.findall(r"(?<=[a-z,] )[A-Za-z]+", it))
+    proper = {word for word, count in inner.items() if word[1:] and word.istitle() and count > 4 * inner[word.lower()]}
     seen, copied = Counter[str](), Counter[str]()
-    for source, target in pairs:
-        said = spelled_words(target)
-        for index, word in enumerate(spelled_words(source)):
-            # At the start of a sentence a capital says nothing, unless the word is kept as it is.
-            is_copied = word[0].isupper() and len(word) > 2 and not {word, f"{word}s"}.isdisjoint(said)
-            word = uncapitalised(word) if index == 0 and not is_copied and word != "I" else word
+    for english, german in texts.training_pairs("de"):
+        for word in proper.intersection(re.findall(r"[A-Za-z]+", english)):
             seen[word] += 1
-            copied[word] += is_copied
-    least = {True: 3, False: 2}
-    return sorted(w for w, count in seen.items() if count >= least[w[0].isupper()] and not is_name(w, seen, copied))
-
-
-def is_name(word: str, seen: Counter[str], copied: Counter[str]) -> bool:
-    capital = word[0].upper() + word[1:]
-    return copied[capital] > 0.12 * (seen[capital] + (seen[word] if word != capital else 0))
+            copied[word] += bool(word in german and re.search(rf"\b{word}s?\b", german))
+    return {word.lower() for word in proper}, {word.lower() for word in seen if copied[word] > 0.12 * seen[word]}
 
 
 def build(tasks: Tasks) -> dict[str, object]:
-    words = {word: forms(word) for sign in [*grammar.signs(), "us"] for word in words_of(sign)}
-    english = {form for word in words.values() for group in word.values() for form in group}
-    english |= set(" ".join([FREE["en"], *LICENSED.values()]).split())
-    languages: dict[str, dict[str, object]] = {
-        name: {
-            "tag": tasks.subwords.piece_to_id(f"<{name}>"),
-            "pieces": tasks.pieces_of(name).tolist(),
-            "negations": NEGATIONS[name].split(),
-            "free": FREE[name].split(),
-        }
-        for name in FREE
-    }
-    proper, names = proper_nouns(), set[str]()
+    written = everyday.sentences(20_000, Random(0))
+    dictionaries = {}
     for other in texts.OTHERS:
-        pairs = texts.training_pairs(other)
-        from_english = translated_words(pairs)
-        own_names = proper & {word.lower() for word in from_english}
-        names |= own_names
-        languages[other] |= {
-            "translations": translations(other, english | own_names),
-            "from_english": from_english,
-            "to_english": translated_words([(rest, english) for english, rest in pairs]),
-        }
+        pairs = [pair for corpus in tasks.corpora[other].values() for pair in corpus]
+        split = [(words_of(a), words_of(b)) for a, b in {*pairs, *((row["en"], row[other]) for row in written)}]
+        english, rest = zip(*sorted(pair for pair in split if 0 < len(pair[0]) <= LONGEST and pair[1]), strict=True)
+        dictionaries[other] = links.dictionary([list(map(lemma, words)) for words in english], list(rest))
+    sentences = texts.monolingual("en") + [english for _, english in real_glosses.pairs("train")]
+    plain = [words_of(sentence) for sentence in {*sentences, *(row["en"] for row in written)}]
+    words, (proper, copied) = english_words(plain), capitalised_words(sentences)
     return {
-        "signs_tag": tasks.subwords.piece_to_id("<signs>"),
-        "stand_ins": grammar.STAND_INS,
-        "languages": languages,
+        "tags": {name: tasks.subwords.piece_to_id(f"<{name}>") for name in ("signs", "en", *texts.OTHERS)},
+        "pieces": {name: tasks.pieces_of(name).tolist() for name in ("en", *texts.OTHERS)},
+        "dictionaries": dictionaries,
         "contractions": CONTRACTIONS,
-        "forms": words,
-        "adjectives": sorted(filter(is_only_an_adjective, words)),
-        "proper_nouns": sorted(names),
-        "licensed": {sign: extra.split() for sign, extra in sorted(LICENSED.items())},
-        "past_signs": sorted(PAST),
-        "question_words": sorted(grammar.QUESTION_WORDS),
-        "persons": grammar.PERSONS,
+        "lemmas": {word: lemma(word) for word in sorted({it for own in plain for it in own}) if lemma(word) != word},
+        "words": words,
+        "collocations": collocations(sentences, words),
+        "proper_nouns": sorted(proper),
+        "names": sorted(copied),
+        "signing": {
+            "unsigned": sorted(UNSIGNED),
+            "licensed": {sign: extra.split() for sign, extra in sorted(LICENSED.items())},
+            "past": sorted(PAST),
+            "question_words": sorted(grammar.QUESTION_WORDS),
+            "persons": grammar.PERSONS,
+            "owned": sorted(grammar.OWNED),
+        },
     }

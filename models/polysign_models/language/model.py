@@ -18,6 +18,8 @@ class TextConfig(Run):
     # Pieces a side in one batch, and batches a step.
     batch: int = 1000
     batches: int = 3
+    # Whether to go on from the shipped files, and not from random weights.
+    from_shipped: bool = False
 
 
 class TextModel(Writing):

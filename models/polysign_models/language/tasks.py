@@ -1,6 +1,5 @@
 """What the shipped translator learns from: five directions, in subwords, drawn a batch at a time."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
@@ -9,25 +8,28 @@ import sentencepiece
 import torch
 from torch import Tensor
 
-from polysign_models.language import grammar, texts
-from polysign_models.language.grammar import STAND_INS
+from polysign_models.language import everyday, grammar, placeholders, real_glosses, texts
 from polysign_models.language.texts import Pair
 from polysign_models.packs import END, UNKNOWN
-from polysign_models.paths import WORK
+from polysign_models.paths import MODELS
 from polysign_models.training.writing import padded
 
-PIECES = 11000
-SUBWORDS = WORK / "language" / "subwords.model"
+PIECES = 11036
+FOLDER = MODELS / "language"
+SUBWORDS = FOLDER / "subwords.model"
 LANGUAGES = ("signs", "en", "hi", "de")
-MOST_PIECES = 56
+MOST_PIECES = 48
+# The pairs that one direction draws at a time, and sorts by length.
+POOL = 12_000
 # Each direction's share of the batches.
-SHARES = {("en", "de"): 0.38, ("de", "en"): 0.14, ("en", "hi"): 0.21, ("hi", "en"): 0.15, ("signs", "en"): 0.12}
+SHARES = {("en", "de"): 0.22, ("de", "en"): 0.17, ("en", "hi"): 0.24, ("hi", "en"): 0.2, ("signs", "en"): 0.17}
+# The share of a direction's pairs that are model-written, and the share of signs that are real glosses.
+EVERYDAY, REAL = 0.35, 0.2
 # How often a corpus's rows are drawn, beside the others'. Conversation is what the app translates.
 REPEATS = {
-    "hi": defaultdict(lambda: 0.35, tatoeba=5, massive=1, gatitos=2, visualgenome=0.2, joshua=0.15, dictionary=0.7),
-    "de": defaultdict(lambda: 0.15, tatoeba=1, massive=0.3, multi30k=0.1, dictionary=0.2),
+    "hi": defaultdict(lambda: 0.1, tatoeba=5, massive=0.6, gatitos=2, visualgenome=0.1, cocoa=1, dictionary=0.3),
+    "de": defaultdict(lambda: 0.05, tatoeba=1, massive=0.2, cocoa=0.5, dictionary=0.1),
 }
-HINDI_NAMES = {"Tom": "टॉम", "Mary": "मैरी", "Boston": "बोस्टन", "John": "जॉन", "Sami": "सामी"}
 
 
 def uncapitalised(sentence: str) -> str:
@@ -36,9 +38,9 @@ def uncapitalised(sentence: str) -> str:
 
 
 def subwords() -> sentencepiece.SentencePieceProcessor:
+    """The shipped ones. Without that file it learns new ones, which need a model that is trained from the start."""
     if not SUBWORDS.exists():
-        SUBWORDS.parent.mkdir(parents=True, exist_ok=True)
-        chance, rows = Random(0), [f"{stand_in} / {stand_in}" for stand_in in STAND_INS] * 500
+        chance, rows = Random(0), [f"{it} / {it}" for it in placeholders.ALL] * 500
         rows += list(grammar.signs()) * 5
         for other in texts.OTHERS:
             weighted = [(pair, REPEATS[other][name]) for name, corpus in corpora(other).items() for pair in corpus]
@@ -65,35 +67,11 @@ def corpora(other: str) -> dict[str, list[Pair]]:
     return found | {"dictionary": [pair for pair in texts.dictionary(other) if pair[0] != pair[1]]}
 
 
-def with_stand_ins(pair: Pair, matches: dict[str, list[str]], chance: Random) -> Pair:
-    """Replaces numbers, some names and now and then another word on both sides, so that the model copies them."""
-    english, other = pair
-    free = list(STAND_INS[chance.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7]) :])
-    others = set(re.findall(r"[^\s,.!?।\"]+", other))
-    for word in dict.fromkeys(re.findall(r"\d+(?:[.,:]\d+)*|[A-Za-z]+", english)):
-        if word[0].isdigit():
-            candidates, share = [word], 1.0
-        elif word[0].isupper() and len(word) > 2:
-            candidates, share = [word, HINDI_NAMES.get(word, word), *matches.get(word.lower(), [])], 0.35
-        else:
-            candidates, share = matches.get(word, []) if len(word) > 3 else [], 0.02
-        match = next((candidate for candidate in candidates if candidate in others), None)
-        if (
-            match
-            and free
-            and chance.random() < share
-            and not (english.startswith(word) and word.lower() in grammar.signs())
-        ):
-            stand_in = free.pop(0)
-            english = re.sub(rf"\b{re.escape(word)}\b", stand_in, english)
-            other = re.sub(rf"(?<![^\s\"]){re.escape(match)}(?![^\s,.!?।\"])", stand_in, other)
-    return english, other
-
-
 def as_typed(sentence: str, chance: Random) -> str:
-    """People leave out capitals and full stops."""
+    """People leave out capitals, commas and full stops."""
     sentence = sentence.lower() if chance.random() < 0.04 else sentence
-    return sentence.rstrip(".।") if chance.random() < 0.05 else sentence
+    sentence = sentence.replace(",", "") if chance.random() < 0.1 else sentence
+    return sentence.rstrip(".।") if chance.random() < 0.08 else sentence
 
 
 @dataclass
@@ -111,33 +89,44 @@ class Tasks:
     def __init__(self, size: int, seed: int) -> None:
         self.size, self.chance, self.subwords = size, Random(seed), subwords()
         self.corpora = {other: corpora(other) for other in texts.OTHERS}
-        self.everyday = list(
+        self.english = list(
             dict.fromkeys(english for other in texts.OTHERS for english, _ in self.corpora[other]["tatoeba"])
         )
+        self.real = list(filter(None, map(real_glosses.for_training, real_glosses.pairs("train"))))
         self.matches: dict[str, dict[str, list[str]]] = {other: defaultdict(list) for other in texts.OTHERS}
         for other in texts.OTHERS:
             for english, word in self.corpora[other]["dictionary"]:
                 self.matches[other][english] += [word, word.capitalize()]
         self.waiting: dict[Pair, list[Batch]] = defaultdict(list)
 
-    def epoch(self, source: str, target: str) -> list[Pair]:
-        chance = self.chance
+    def signed(self) -> list[Pair]:
+        """Real glosses, and synthetic ones. Some are two sentences in a row, as a caption may be."""
+        chance, synthetic = self.chance, round(POOL * (1 - REAL))
+        sentences = [row["en"] for row in everyday.sentences(synthetic // 5, chance)]
+        sentences += chance.sample(self.english, synthetic - len(sentences))
+        made = list(filter(None, (grammar.signed(sentence, chance) for sentence in sentences)))
+        short = [pair for pair in made if pair[0].count(" ") < 4 and pair[1].isascii() and pair[1].endswith(".")]
+        joined = [chance.sample(short, 2) for _ in range(len(made) // 12)]
+        made += [(f"{first[0]} {second[0]}", f"{first[1]} {second[1]}") for first, second in joined]
+        return made + chance.choices(self.real, k=POOL - synthetic)
+
+    def pool(self, source: str, target: str) -> list[Pair]:
         if source == "signs":
-            made = (grammar.signed(sentence, chance) for sentence in chance.sample(self.everyday, 60_000))
-            return [pair for pair in made if pair]
-        other, found = target if source == "en" else source, []
-        for name, corpus in self.corpora[other].items():
-            count = round(len(corpus) * REPEATS[other][name])
-            for pair in corpus * (count // len(corpus)) + chance.sample(corpus, count % len(corpus)):
-                english, rest = with_stand_ins(pair, self.matches[other], chance)
-                found.append((as_typed(english, chance), rest) if source == "en" else (as_typed(rest, chance), english))
-        return found
+            return [placeholders.renumbered(*pair) for pair in self.signed()]
+        chance, other = self.chance, target if source == "en" else source
+        found = [(row["en"], row[other]) for row in everyday.sentences(round(POOL * EVERYDAY), chance)]
+        weights = [len(corpus) * REPEATS[other][name] for name, corpus in self.corpora[other].items()]
+        for corpus in chance.choices(list(self.corpora[other].values()), weights, k=POOL - len(found)):
+            if pair := placeholders.with_quantities(chance.choice(corpus), other):
+                found.append(placeholders.with_names(pair, self.matches[other], chance))
+        turned = found if source == "en" else [(rest, english) for english, rest in found]
+        return [placeholders.renumbered(as_typed(given, chance), wanted) for given, wanted in turned]
 
     def batches(self, source: str, target: str) -> list[Batch]:
         tags = [self.subwords.piece_to_id(f"<{language}>") for language in (source, target)]
         sides = [
             [[tag, *row, END] for row in self.subwords.encode(list(map(uncapitalised, side)))]
-            for tag, side in zip(tags, zip(*self.epoch(source, target), strict=True), strict=True)
+            for tag, side in zip(tags, zip(*self.pool(source, target), strict=True), strict=True)
         ]
         rows = [row for row in zip(*sides, strict=True) if max(map(len, row)) <= MOST_PIECES]
         self.chance.shuffle(rows)
@@ -157,8 +146,10 @@ class Tasks:
         return self.waiting[direction].pop()
 
     def pieces_of(self, language: str) -> Tensor:
-        """The pieces that are written in a language: those of its script that its text uses more than twice."""
-        rows = self.subwords.encode([*map(uncapitalised, texts.monolingual(language)), *[" ".join(STAND_INS)] * 3])
+        """The pieces that are written in a language: those that its text uses more than twice."""
+        written = [row[language] for row in everyday.sentences(20_000, Random(0))]
+        always = [f"{it} {it}{it}" for it in placeholders.ALL] * 3
+        rows = self.subwords.encode([*map(uncapitalised, texts.monolingual(language) + written), *always])
         counts = torch.tensor([piece for row in rows for piece in (*row, END)]).bincount(minlength=PIECES)
         counts[UNKNOWN] = 0
         return (counts > 2).nonzero()[:, 0]

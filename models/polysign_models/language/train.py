@@ -6,9 +6,20 @@ import torch
 from torch import Tensor
 
 from polysign_models.language.model import TextConfig, TextModel
-from polysign_models.language.tasks import PIECES, Tasks
+from polysign_models.language.tasks import FOLDER, PIECES, Tasks
+from polysign_models.onnx_files import load_shipped
+from polysign_models.packs import read_writer
 from polysign_models.training.learner import Learner
 from polysign_models.training.writing import writing_loss
+from polysign_models.words import TEXT_INPUT
+
+
+def shipped(config: TextConfig) -> TextModel:
+    """The model in the shipped ONNX files."""
+    model = TextModel(config, PIECES).eval()
+    files = [FOLDER / "encoder.onnx", FOLDER / "decoder.onnx"]
+    load_shipped(model, files, lambda: read_writer(model, [TEXT_INPUT], FOLDER))
+    return model
 
 
 def train(config: TextConfig) -> None:
@@ -18,7 +29,7 @@ def train(config: TextConfig) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # A resumed run should not be dealt its first batches again.
     tasks = Tasks(config.batch, time.time_ns() if config.checkpoint.exists() else config.seed)
-    model = TextModel(config, PIECES).to(device)
+    model = (shipped(config) if config.from_shipped else TextModel(config, PIECES)).train().to(device)
     written_in = {language: tasks.pieces_of(language).to(device) for language in ("en", "hi", "de")}
 
     def draw_loss() -> Tensor:

@@ -21,6 +21,7 @@ pub struct Expression {
 #[derive(Default)]
 pub(super) struct Watcher {
     resting_brows: Option<f32>,
+    last_front: Option<Vec3>,
     has_seen_face: bool,
 }
 
@@ -40,6 +41,14 @@ impl Watcher {
             (body.points[joint::NOSE], joint::EYE_OUTER.map(|index| body.points[index].with_z(0.0)), f32::NAN)
         };
         let eye_width = Vec3::distance(eyes[0], eyes[1]);
+        // A face that has jumped belongs to another person, whose brows rest at another height.
+        if self
+            .last_front
+            .replace(front)
+            .is_some_and(|last| last.truncate().distance(front.truncate()) > 2.0 * eye_width)
+        {
+            self.resting_brows = None;
+        }
         let mut brows = height / eye_width;
         if brows.is_finite() {
             let resting = self.resting_brows.get_or_insert(brows);

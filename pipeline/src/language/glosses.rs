@@ -5,32 +5,17 @@ use crate::{
     signs::{Kind, Mark, Sign, UNRECOGNISED, Vocabulary},
 };
 
-/// Signs that a headshake goes with, and does not negate: those that negate already, and those that ask.
-const SHAKEN: [&str; 16] = [
-    "not",
-    "no",
-    "never",
-    "nothing",
-    "none",
-    "cannot",
-    "don't want",
-    "not yet",
-    "without",
-    "what",
-    "who",
-    "where",
-    "when",
-    "why",
-    "how",
-    "which",
-];
+/// Signs that negate already, so that a mark of negation on one adds nothing.
+const NEGATIVE: [&str; 9] = ["not", "no", "never", "nothing", "none", "cannot", "don't want", "not yet", "without"];
 
 /// One sign, as the language model meets it.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Gloss {
     /// A sign of the pack: its word, then any others that the sentence may choose instead.
     Words(Vec<String>),
-    /// A name, a number, a taught word or a gap, which passes through unchanged.
+    /// A name, a number, or a word that has no sign.
+    Spelled(String),
+    /// A taught word or a gap, which passes through unchanged.
     Kept(String),
 }
 
@@ -38,39 +23,44 @@ pub(super) enum Gloss {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Glosses {
     pub(super) glosses: Vec<Gloss>,
-    /// Whether the brows were raised.
+    /// Whether it is a yes-or-no question.
     pub(super) is_question: bool,
 }
 
 impl Glosses {
-    /// From signs as they were read. A headshake adds "not" after the last sign under it, unless one negates already.
+    /// From signs as they were read. Each run of signs that is marked as negated gets one "not", after its last.
     pub fn of(signs: &[Sign]) -> Self {
         let has = |sign: &Sign, mark| sign.marks.contains(&mark);
-        let is_explained = signs.iter().any(|sign| SHAKEN.contains(&sign.shown()));
-        let shaken = signs.iter().rposition(|sign| has(sign, Mark::Headshake) && sign.word.is_some() && !is_explained);
-        // Brows that come down again before the end mark a topic, not a question.
-        let mut glosses =
-            Self { glosses: Vec::new(), is_question: signs.last().is_some_and(|last| has(last, Mark::RaisedBrows)) };
-        for (index, sign) in signs.iter().enumerate() {
-            glosses.push(match (&sign.word, sign.kind) {
-                (Some(word), Kind::Known) => Gloss::Words([word].into_iter().chain(&sign.same_sign).cloned().collect()),
-                _ => Gloss::Kept(sign.shown().to_owned()),
-            });
-            if shaken == Some(index) {
+        let mut glosses = Self { glosses: Vec::new(), is_question: signs.iter().any(|sign| has(sign, Mark::Question)) };
+        for run in signs.chunk_by(|a, b| has(a, Mark::Negation) == has(b, Mark::Negation)) {
+            for sign in run {
+                glosses.push(match (&sign.word, sign.kind) {
+                    (Some(word), Kind::Known) => {
+                        Gloss::Words([word].into_iter().chain(&sign.same_sign).cloned().collect())
+                    }
+                    (Some(word), Kind::Spelled) => Gloss::Spelled(word.clone()),
+                    _ => Gloss::Kept(sign.shown().to_owned()),
+                });
+            }
+            if has(&run[0], Mark::Negation) && !run.iter().any(|sign| NEGATIVE.contains(&sign.shown())) {
                 glosses.push(Gloss::Words(vec!["not".to_owned()]));
             }
         }
         glosses
     }
 
-    /// From a typed line, as [`Vocabulary::split`] reads it. A "?" at the end is raised brows, and "…" is a gap.
+    /// From a typed line, as [`Vocabulary::split`] reads it. A "?" at the end makes a question, and "…" is a gap.
     pub fn parse(line: &str, vocabulary: &Vocabulary) -> Self {
         let line = line.replace("...", UNRECOGNISED).replace(UNRECOGNISED, " … ");
         let words: Vec<_> =
             line.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '?', '!', ';'])).collect();
         let mut glosses = Self { glosses: Vec::new(), is_question: line.trim_end().ends_with('?') };
         for (word, kind) in vocabulary.split(&words.join(" ")) {
-            glosses.push(if kind == Kind::Known { Gloss::Words(vec![word]) } else { Gloss::Kept(word) });
+            glosses.push(match kind {
+                Kind::Known => Gloss::Words(vec![word]),
+                Kind::Spelled => Gloss::Spelled(word),
+                _ => Gloss::Kept(word),
+            });
         }
         glosses
     }
@@ -116,7 +106,7 @@ impl Gloss {
     pub(super) fn word(&self) -> &str {
         match self {
             Self::Words(words) => &words[0],
-            Self::Kept(word) => word,
+            Self::Spelled(word) | Self::Kept(word) => word,
         }
     }
 }

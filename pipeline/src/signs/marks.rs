@@ -1,4 +1,5 @@
-//! Grammar on the face: a headshake negates, and raised brows ask a yes-or-no question.
+//! Grammar on the face. A headshake may negate, and raised brows may ask, but on real signing both are mostly seen where
+//! they do neither. So they are shown beside the sign, and only a mark that a person sets changes the sentence.
 
 use std::{ops::Range, time::Duration};
 
@@ -16,7 +17,7 @@ const SLOWEST_SWING: Duration = Duration::from_millis(550);
 const LEAST_RAISE: f32 = 0.16;
 const RAISED_SHARE: f32 = 0.6;
 
-/// What the face added to a sign.
+/// A non-manual marker: what the face was seen to do, or what a person says that it meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
