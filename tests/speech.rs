@@ -58,6 +58,12 @@ fn an_answer_of_one_doubtful_word_is_marked_and_not_taken_for_noise() {
 }
 
 #[test]
+fn hindi_with_english_loanwords_is_not_written_as_english() {
+    let Some(hindi) = clip("hi/cv-23976036") else { return };
+    assert_eq!(texts(&with_models("listen").arg(hindi).json()[0]), [NOT_UNDERSTOOD]);
+}
+
+#[test]
 fn naming_a_language_never_turns_another_into_it() {
     let Some((german, hindi)) = clip(DOSAGE).zip(clip("hi/cv-23849376")) else { return };
     let results = with_models("listen").args([german, hindi]).args(["--from", "en"]).json();

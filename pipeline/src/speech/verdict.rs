@@ -20,6 +20,8 @@ use crate::{
 /// will do: Whisper takes a strong accent for another language, translates Hindi fluently, and thanks an audience.
 const LEAST_SCORE: f32 = -3.5;
 const WEIGHT: f32 = 3.0;
+/// A phrase is never written if one other language is this likely. Hindi with English loanwords can reach the score.
+const MOST_OTHER_LANGUAGE: f32 = 0.6;
 /// Added to the log-odds of the language that the user named.
 const NAMED: f32 = 1.0;
 /// Above this probability of no speech, a phrase is noise whatever its score.
@@ -90,7 +92,7 @@ pub(super) fn not_understood(phrase: &Phrase) -> Utterance {
     Utterance::of_text(Origin::Spoken, phrase.during.clone(), NOT_UNDERSTOOD.to_owned())
 }
 
-/// English or German, and its log-probability among all languages.
+/// English or German, and its log-probability among all languages, unless the phrase is plainly in another.
 fn likeliest<'a>(
     log_probs: impl Iterator<Item = (&'a str, f32)> + Clone,
     named: Option<Language>,
@@ -98,6 +100,10 @@ fn likeliest<'a>(
     let favour = |code| if named.map(Language::code) == Some(code) { NAMED } else { 0.0 };
     let favoured = log_probs.map(|(code, log_prob)| (code, log_prob + favour(code)));
     let whole = log_sum_exp(favoured.clone().map(|(_, log_prob)| log_prob));
+    let mut others = favoured.clone().filter(|it| !LANGUAGES.map(Language::code).contains(&it.0));
+    if others.any(|(_, log_prob)| (log_prob - whole).exp() > MOST_OTHER_LANGUAGE) {
+        return None;
+    }
     let own = |language: Language| Some((language, favoured.clone().find(|it| it.0 == language.code())?.1 - whole));
     LANGUAGES.into_iter().filter_map(own).max_by(|a, b| a.1.total_cmp(&b.1))
 }
