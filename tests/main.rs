@@ -4,6 +4,8 @@
 mod align;
 mod camera;
 mod corpus;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod documents;
 mod eval;
 mod faults;

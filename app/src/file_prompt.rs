@@ -22,7 +22,6 @@ use crate::{
 
 /// Whether the window is a Wayland one, by winit's own rule. There it gets no dropped files, and cannot put
 /// itself on top.
-#[allow(dead_code, reason = "for the views")]
 pub(crate) fn is_wayland() -> bool {
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "linux") && ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set)

@@ -39,7 +39,8 @@ const SETTINGS: &str = "settings.json";
 /// Of a review. Its backup and its damaged copies add another extension.
 const REVIEW: &str = ".polysign";
 
-/// A kind of stored data.
+/// A kind of stored data. `POLYSIGN_HOME` may name a folder that holds other things too, so its files are known by
+/// their names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stored {
     Lessons,
@@ -73,7 +74,6 @@ impl Stored {
     }
 
     /// How many takes, reviews or files of settings there are.
-    #[allow(dead_code, reason = "for the settings")]
     pub(crate) fn count(self, home: &Path) -> usize {
         let is_counted = |path: &&PathBuf| match self {
             Self::Lessons => Lessons::is_lesson(path),
@@ -84,7 +84,6 @@ impl Stored {
     }
 
     /// Deletes all its files. A review that is open is saved again at its next change, so close it first.
-    #[allow(dead_code, reason = "for the settings")]
     pub(crate) fn delete(self, home: &Path) -> Result<()> {
         let delete = |path: PathBuf| {
             files::remove_unless_locked(&path).with_context(|| format!("cannot delete {}", path.display()))

@@ -39,7 +39,9 @@ impl Launch {
     pub fn new(mut options: Options, home: PathBuf) -> Result<Self> {
         let (settings, settings_fault) = SettingsFile::open(&home);
         match (options.mode, &options.source) {
-            (Mode::Review, SourceChoice::Camera(_)) => bail!("review needs a recording, not a camera"),
+            (Mode::Review, SourceChoice::Camera(_) | SourceChoice::Screen(_)) => {
+                bail!("review needs a recording, not a camera or the screen")
+            }
             (Mode::Review, SourceChoice::File(path)) if !is_review(path) => drop(source::open(path)?),
             (Mode::Conversation | Mode::Kiosk, source) if options.feed.is_none() => {
                 options.feed = Some(Feed::chosen(source, settings.current.camera, options.mode == Mode::Kiosk)?);

@@ -251,7 +251,7 @@ impl Lessons {
         };
         let (mut cache, mut faults) = (Cache::default(), Vec::new());
         if !paths.is_empty() {
-            cache.pack = pack.fingerprint().to_string();
+            cache.pack = pack.fingerprint();
             let mut old = self.cache().filter(|old| old.pack == cache.pack).unwrap_or_default().files;
             let mut has_changed = false;
             for path in paths {
