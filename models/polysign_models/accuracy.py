@@ -40,21 +40,18 @@ FIGURES: dict[str, Measure] = {
     "short_lists": second_chances.short_lists,
     "repeats": second_chances.repeats,
     "taught": taught.figures,
+    "spelling": spelling.figures,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figures", nargs="*", metavar="SET", help=f"some of: {', '.join(FIGURES)}, spelling")
+    parser.add_argument("figures", nargs="*", metavar="SET", help=f"some of: {', '.join(FIGURES)}")
     parser.add_argument("--pack", type=Path, help="a pack to score instead of the built-in one")
     arguments = parser.parse_args()
-    for name in arguments.figures or [*FIGURES, "spelling"]:
-        if name == "spelling":
-            spelling.main()
-        else:
-            print(
-                name, json.dumps(FIGURES[name](["--pack", str(arguments.pack)] if arguments.pack else [])), flush=True
-            )
+    pack = ["--pack", str(arguments.pack)] if arguments.pack else []
+    for name in arguments.figures or FIGURES:
+        print(name, json.dumps(FIGURES[name](pack)), flush=True)
 
 
 if __name__ == "__main__":

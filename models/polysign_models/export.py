@@ -96,10 +96,13 @@ def export_pack(materials: Materials, config: Config, folder: Path) -> dict[str,
     thresholds = {"threshold": THRESHOLD, "guess_threshold": GUESS_THRESHOLD}
     manifest = {"name": "American Sign Language", "queries": "spans", **thresholds, "taught": taught}
     write_pack(folder, manifest, vocabulary(materials, same_sign))
+    return demo_outputs(materials.extractors, encoder[0], decoder[0])
 
-    (extracted, inputs), span = demo_window(materials.extractors), torch.tensor([0.75, 1.75])
-    logits, *attention, _ = decoder[0]([*memory_of(encoder[0], inputs), span])
-    expected = {"tags": encoder[0](inputs)[0], "span": span, "logits": logits}
+
+def demo_outputs(extractors: Extractors, encoder: nn.Module, decoder: nn.Module) -> dict[str, Tensor]:
+    (extracted, inputs), span = demo_window(extractors), torch.tensor([0.75, 1.75])
+    logits, *attention, _ = decoder([*memory_of(encoder, inputs), span])
+    expected = {"tags": encoder(inputs)[0], "span": span, "logits": logits}
     for name, part, weights in zip(layout.CHANNELS, extracted, attention, strict=True):
         expected |= {f"{name}_readings": part.reading[part.present > 0], f"{name}_attention": weights}
     return expected

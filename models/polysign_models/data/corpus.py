@@ -86,11 +86,11 @@ class Sampler:
         """[..., points of `part`, 3]. Times outside a take give its first or last frame."""
         last = self.frames[takes] - 1
         position = (seconds * self.fps[takes]).clamp(min=0).minimum(last)
+        later = position.ceil()
         before, after = (
-            self.points[:, part][self.first[takes] + index.long()].float()
-            for index in (position.floor(), position.ceil())
+            self.points[:, part][self.first[takes] + index.long()].float() for index in ((later - 1).relu(), later)
         )
-        between = torch.lerp(before, after, position.frac()[..., None, None])
+        between = torch.lerp(before, after, (position - later + 1)[..., None, None])
         return torch.where(between.isnan(), torch.fmax(before, after), between)
 
 
