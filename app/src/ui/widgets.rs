@@ -43,10 +43,13 @@ pub(crate) fn pressed(ui: &Ui, shortcut: KeyboardShortcut) -> bool {
     };
     ui.input_mut(|input| {
         let is_it = |event: &Event| matches!(*event, Event::Key { key, modifiers, pressed: true, .. } if key == wanted && fits(modifiers));
-        let found = input.events.iter().position(is_it).map(|index| input.events.remove(index)).is_some();
-        // The key's character must not also be typed.
-        input.events.retain(|event| !(found && matches!(event, Event::Text(_))));
-        found
+        let Some(index) = input.events.iter().position(is_it) else { return false };
+        input.events.remove(index);
+        // The key's own character must not also be typed, but what was typed before it in this frame must.
+        if matches!(input.events.get(index), Some(Event::Text(_))) {
+            input.events.remove(index);
+        }
+        true
     })
 }
 
