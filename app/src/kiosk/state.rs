@@ -30,7 +30,6 @@ const MOST_ENTRIES: usize = 6;
 
 struct Judge {
     engine: Engine,
-    /// Loaded when first needed.
     coach: Option<Coach>,
 }
 
@@ -63,6 +62,9 @@ pub(super) struct State {
 
 impl State {
     pub(super) fn new(shared: &Shared) -> Self {
+        let judge = Worker::new("coach", Judge { engine: shared.engine.clone(), coach: None }, &shared.wake);
+        // So that the first visitor does not wait. If it fails, their first sign says why.
+        drop(judge.run_to_end("load the coach", |judge| judge.coach().map(drop)));
         Self {
             words: Words::new(&shared.engine.pack),
             transcript: Transcript::new(&shared.engine.translator, &shared.wake),
@@ -73,7 +75,7 @@ impl State {
             waiting: Vec::new(),
             changing: None,
             ticked: Instant::now(),
-            judge: Worker::new("coach", Judge { engine: shared.engine.clone(), coach: None }, &shared.wake),
+            judge,
         }
     }
 

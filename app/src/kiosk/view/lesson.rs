@@ -25,7 +25,7 @@ impl Screen<'_> {
     pub(super) fn lesson(&self, ui: &mut Ui, visit: &Visit, commands: &mut Vec<Command>) {
         let palette = theme::of(ui);
         // Its height is fixed, so that a second language does not push the pictures about.
-        let foot = Panel::bottom("captions").resizable(false).exact_size(66.0 + 62.0 * self.scale);
+        let foot = Panel::bottom("captions").resizable(false).exact_size(92.0 + 56.0 * self.scale);
         foot.frame(palette.panel(MARGIN, 8)).show(ui, |ui| self.captions(ui));
         CentralPanel::default().frame(palette.ground(MARGIN).inner_margin(vec2(MARGIN.into(), 12.0))).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(GAP, 2.0);
@@ -175,7 +175,7 @@ impl Screen<'_> {
         let (transcript, hint) = (&self.state.transcript, phrases::CAPTIONS.text(self.language));
         ui.columns(2, |columns| {
             captions::show(&mut columns[0], transcript.current(), 32.0 * self.scale, hint);
-            heatmaps::live(&mut columns[1], transcript.utterances(), self.shared.live.now(), 20.0 * self.scale);
+            heatmaps::live(&mut columns[1], transcript.utterances(), self.shared.live.now(), 18.0 * self.scale);
         });
     }
 }
