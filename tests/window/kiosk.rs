@@ -1,7 +1,9 @@
 use std::fs;
 
+use clap::Parser;
 use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId, vec2};
 use egui_kittest::kittest::Queryable;
+use polysign::cli::Cli;
 use polysign_pipeline::{landmarks::Landmarks, signs::Kind};
 use tempfile::tempdir;
 
@@ -77,6 +79,42 @@ fn a_round_can_be_skipped_through_in_german_on_a_small_screen() {
 }
 
 #[test]
+fn a_sign_that_the_reader_missed_is_judged_and_advice_says_how_its_place_is_wrong() {
+    let home = tempdir().unwrap();
+    let mut live = Live::open(home.path(), &["--mode", "kiosk"], Some(Script::default()));
+    live.rest(1);
+    live.app.wait_for("Try to sign BOOK");
+    let mut too_high = demo_between(3.0, 3.9);
+    for frame in &mut too_high {
+        let lift = 0.7 * frame.body.as_ref().unwrap().shoulder_width();
+        frame.hands.iter_mut().flatten().flatten().for_each(|point| point.y -= lift);
+    }
+    // The kiosk sees only the newest frame, so each gets its turn.
+    too_high.chunks(7).for_each(|frames| live.play(frames.to_vec()));
+    live.rest(1);
+    live.app.wait_for("The hand shape is right, but sign it lower.");
+    assert!(live.app.shows("Your last try, replayed"));
+}
+
+#[test]
+fn an_operator_sets_the_title_logo_and_words_and_is_told_of_those_that_are_lacking() {
+    let home = tempdir().unwrap();
+    let [words, logo] = ["words.txt", "logo.png"].map(|name| home.path().join(name).to_str().unwrap().to_owned());
+    fs::write(&words, "Zero\nunicorn\ncow\n").unwrap();
+    fs::write(&logo, include_bytes!("../../assets/polysign.png")).unwrap();
+    let args = ["--mode", "kiosk", "--kiosk-title", "On the farm", "--kiosk-logo", &logo, "--vocabulary", &words];
+    let mut live = Live::open(home.path(), &args, Some(Script::default()));
+    for text in ["On the farm", "Logo", "unicorn", "cannot show or coach 1 of the words: [\"zero\"]"] {
+        live.app.wait_for(text);
+    }
+    live.rest(1);
+    live.app.wait_for("Try to sign COW");
+    assert!(live.app.shows("0 / 2 right"));
+    let refusal = Cli::try_parse_from(["polysign", "--kiosk-logo", &words]).unwrap_err().to_string();
+    assert!(refusal.contains("words.txt") && refusal.contains("--kiosk-logo"), "{refusal}");
+}
+
+#[test]
 fn a_real_clip_is_praised_from_the_operators_signs_and_only_their_keys_leave() {
     let (Some(book), home) = (book(), tempdir().unwrap()) else { return };
     let words = home.path().join("words.txt");
@@ -107,5 +145,5 @@ fn leaving_with_a_visitor_in_view_keeps_nothing_of_theirs() {
     live.app.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Q);
     live.play(demo_between(7.5, 12.0));
     live.app.wait_for("Need help.");
-    assert!(live.app.shows("TRANSCRIPT") && !live.app.shows("Who") && !live.app.shows("MAN"));
+    assert!(live.app.shows("Caption strip") && !live.app.shows("Who") && !live.app.shows("MAN"));
 }

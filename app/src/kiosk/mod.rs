@@ -28,10 +28,6 @@ pub(crate) struct Kiosk {
 }
 
 impl Kiosk {
-    pub(crate) fn new(shared: &Shared) -> Self {
-        Self::open(shared, &KioskArgs::default(), &[])
-    }
-
     /// `warnings` are what the operator should know of their options.
     pub(crate) fn open(shared: &Shared, args: &KioskArgs, warnings: &[String]) -> Self {
         let mut kiosk = Self { state: State::new(shared), view: view::View::new(args), notices: Notices::default() };

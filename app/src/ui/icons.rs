@@ -1,5 +1,4 @@
 //! The icons.
-#![allow(dead_code)]
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, RichText, Ui, Vec2};
 
@@ -14,7 +13,6 @@ pub(crate) enum Icon {
     Stop = 0xe167,
     StepBack = 0xe3e9,
     StepOn = 0xe3ea,
-    SkipBack = 0xe15f,
     SkipOn = 0xe160,
     Slower = 0xe4f9,
     Faster = 0xe4f6,
@@ -28,21 +26,15 @@ pub(crate) enum Icon {
     SpeakerOff = 0xe1ac,
     Camera = 0xe1a5,
     CameraOff = 0xe1a6,
-    Screen = 0xe11d,
     Keyboard = 0xe284,
     Hand = 0xe1d7,
     Speech = 0xe117,
-    Waveform = 0xe55a,
-    Captions = 0xe3a4,
-    Languages = 0xe0fe,
-    Person = 0xe19f,
     AddPerson = 0xe1a2,
     Open = 0xe247,
     Recent = 0xe1f5,
     Save = 0xe14d,
     Import = 0xe0c5,
     Export = 0xe0c8,
-    Download = 0xe0b2,
     Copy = 0xe09e,
     Compare = 0xe359,
     Undo = 0xe2a1,
@@ -53,14 +45,10 @@ pub(crate) enum Icon {
     Merge = 0xe43f,
     Delete = 0xe18e,
     Search = 0xe151,
-    Send = 0xe4f2,
     Up = 0xe070,
     Down = 0xe06d,
-    Left = 0xe06e,
     Right = 0xe06f,
     LeftPanel = 0xe12a,
-    RightPanel = 0xe431,
-    BottomPanel = 0xe42c,
     Shrink = 0xe11b,
     Grow = 0xe113,
     More = 0xe0b6,
@@ -68,7 +56,6 @@ pub(crate) enum Icon {
     Signs = 0xe05f,
     Teach = 0xe234,
     Film = 0xe0d0,
-    Kiosk = 0xe4ae,
     Evidence = 0xe068,
     Check = 0xe06c,
     Close = 0xe1b2,
@@ -76,7 +63,6 @@ pub(crate) enum Icon {
     Warning = 0xe193,
     Unsure = 0xe082,
     Tip = 0xe1c2,
-    Star = 0xe176,
 }
 
 impl Icon {

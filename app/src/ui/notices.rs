@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align2, Area, Id, Label, Order, RichText, Ui, accesskit::Live, vec2};
+use eframe::egui::{Align2, Area, Id, Label, Order, Ui, accesskit::Live, vec2};
 use polysign_pipeline::capitalised;
 
 use super::{icons::Icon, theme};
@@ -60,10 +60,6 @@ impl Notices {
 /// A notice that stays for as long as this is called. Returns whether its button was pressed.
 pub(crate) fn standing(ui: &Ui, text: &str, is_fault: bool, button: &str) -> bool {
     card(ui, text, is_fault, |ui| ui.button(button).clicked()).is_answered
-}
-
-pub(crate) fn banner(ui: &mut Ui, text: &RichText, button: &str) -> bool {
-    standing(ui, text.text(), false, button)
 }
 
 struct Card {

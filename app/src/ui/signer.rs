@@ -22,7 +22,7 @@ pub(crate) const SLOW_MOTION: f32 = 0.4;
 /// What a stage always shows, in shoulder widths: how wide, and how far above and below the neck.
 const SHOWN_WIDTH: f32 = 1.9;
 const ABOVE: f32 = 1.2;
-const BELOW: f32 = 1.1;
+const BELOW: f32 = 1.3;
 
 fn time(ui: &Ui) -> Duration {
     ui.ctx().request_repaint_after(FRAME_TIME);

@@ -15,7 +15,6 @@ const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
-#[allow(dead_code)]
 pub(crate) struct Palette {
     /// Behind everything.
     pub(crate) ground: Color32,
@@ -184,7 +183,6 @@ impl Palette {
     }
 
     /// A fill with a hint of `colour`, behind a speaker's words or a marked sign.
-    #[allow(dead_code)]
     pub(crate) fn wash(&self, colour: Color32) -> Color32 {
         self.panel.lerp_to_gamma(colour, 0.1)
     }

@@ -103,7 +103,6 @@ impl IconButton<'_> {
         Self { is_titled: true, ..self }
     }
 
-    #[allow(dead_code)]
     pub(crate) fn primary(self) -> Self {
         Self { is_primary: true, ..self }
     }
@@ -186,7 +185,6 @@ pub(crate) fn section(ui: &mut Ui, title: &str) {
 }
 
 /// A small tag that says what state something is in.
-#[allow(dead_code)]
 pub(crate) fn badge(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     let galley = ui.painter().layout_no_wrap(text.to_owned(), theme::bold(11.0), colour);
     let (rect, response) = ui.allocate_exact_size(galley.size() + vec2(12.0, 5.0), Sense::hover());
@@ -196,7 +194,6 @@ pub(crate) fn badge(ui: &mut Ui, text: &str, colour: Color32) -> Response {
 }
 
 /// The heading of a part that can be folded away. Returns whether it was clicked.
-#[allow(dead_code)]
 pub(crate) fn fold(ui: &mut Ui, title: &str, is_open: bool) -> bool {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 22.0), Sense::click());
     let (palette, painter) = (theme::of(ui), ui.painter());
