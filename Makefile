@@ -1,8 +1,12 @@
 # Each target installs what it needs on a fresh Debian machine, apart from Rust itself.
 
 APP_PACKAGES := build-essential pkg-config libclang-dev ffmpeg python3-pip libgl1 libegl1 libgl1-mesa-dri \
-	libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1
-TEST_PACKAGES := python3-venv xvfb xauth xdotool libxml2-utils
+	libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1 libasound2-dev libasound2-plugins espeak-ng
+TEST_PACKAGES := python3-venv xvfb xauth xdotool libxml2-utils x11-xserver-utils x11-utils openbox wmctrl xclip \
+	sway wl-clipboard wtype zenity dbus at-spi2-core pulseaudio pulseaudio-utils
+WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-win32 nasm zip
+# The oldest and the newest that the manual claims.
+FFMPEG_VERSIONS := 4.4 9
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 export ORT_DISABLE_TELEMETRY := 1
@@ -20,10 +24,10 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; fi
 endef
 
-.PHONY: run build test lint tools deb pack train accuracy peer gpu bench-window soak landmarks
+.PHONY: run build speech test ffmpeg-versions lint tools deb windows pack train accuracy peer gpu bench-window soak landmarks
 
 ## Opens the window. ARGS is passed on, as in `make run ARGS=--demo`.
-run: build
+run: speech
 	$(POLYSIGN) $(ARGS)
 
 ## Builds the program, and installs ONNX Runtime: with CUDA where there is an NVIDIA GPU.
@@ -33,10 +37,22 @@ build:
 	cargo build --release --locked
 	$(POLYSIGN) doctor --install auto
 
+## Fetches the models that hear and speak. Everything else works without them.
+speech: build
+	-$(POLYSIGN) doctor --install speech
+
 ## Runs every check.
-test: lint
+test: lint speech
 	cargo test --release --locked
+	$(MAKE) ffmpeg-versions
 	$(IN_MODELS) pytest -q
+
+## Reads recordings through other versions of ffmpeg, which micromamba fetches from conda-forge.
+ffmpeg-versions:
+	@command -v micromamba >/dev/null || { echo 'skipped: other versions of ffmpeg need micromamba'; exit 0; }; \
+	for version in $(FFMPEG_VERSIONS); do folder=$(CURDIR)/.tools/ffmpeg-$$version; \
+		{ test -x $$folder/bin/ffmpeg || micromamba create -qy -p $$folder -c conda-forge ffmpeg=$$version; } && \
+		PATH="$$folder/bin:$$PATH" cargo test --release --locked --test end_to_end recordings:: -- --skip screen || exit 1; done
 
 lint: tools
 	cargo fmt --check
@@ -53,12 +69,19 @@ tools: build
 deb: build
 	packaging/deb.sh $(POLYSIGN) $(dir $(POLYSIGN))
 
+## Builds a portable package for Windows.
+windows: build
+	$(call apt,$(WINDOWS_PACKAGES))
+	rustup target add x86_64-pc-windows-gnu
+	cargo build --release --locked --target x86_64-pc-windows-gnu
+	packaging/windows.sh $(dir $(POLYSIGN))../x86_64-pc-windows-gnu/release/polysign.exe $(dir $(POLYSIGN))..
+
 ## Trains a pack on a prepared corpus, as in `make pack CORPUS=prepared PACK=my_pack CONFIG=quick`.
 pack: tools
 	PYTHONPATH=models $(UV) run --frozen --project models python -m polysign_models.sentences \
 		"$(CORPUS)" --out "$(PACK)" --config "$(or $(CONFIG),default)" $(ARGS)
 
-## Retrains the extractors, the ASL pack, the speller and the translator, and builds them into the program.
+## Trains the ASL pack, the speller and the translator further, from the shipped files, and builds them into the program.
 train: tools
 	$(IN_MODELS) python -m polysign_models asl
 	$(IN_MODELS) python -m polysign_models.spelling.train
