@@ -49,6 +49,7 @@ fn signs_are_retimed_merged_split_added_named_and_deleted() {
     app.press(NONE, Key::Delete);
 
     // BOOK's start is dragged back over the end of the sign before it.
+    app.press(NONE, Key::Minus);
     let row = app.0.get_by_label("Track: Signs").rect();
     let at = |seconds: f64| {
         pos2(row.left() + row.width() * (seconds / all["duration"].as_f64().unwrap()) as f32, row.center().y)

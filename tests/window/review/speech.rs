@@ -10,7 +10,12 @@ use super::{NONE, export, open};
 use crate::{support::ffmpeg, window::script::Script};
 
 fn with_sound(folder: &Path) -> PathBuf {
-    ffmpeg("-f lavfi -i color=s=64x48:r=10:d=20 -f lavfi", "sine=d=20", "-pix_fmt yuv420p", folder.join("talk.mp4"))
+    ffmpeg(
+        "-f lavfi -i color=s=64x48:r=10:d=20 -f lavfi",
+        "sine=d=20,volume=0.001",
+        "-pix_fmt yuv420p",
+        folder.join("talk.mp4"),
+    )
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_declined_translation_is_marked_beside_its_original_and_an_export_asks_first
     std::fs::write(&saved, json.to_string()).unwrap();
     let mut app = review(home.path(), DEMO);
     app.press(NONE, Key::ArrowDown);
-    assert!(app.shows("Who want book. not translated") && app.shows("Not translated into"));
+    assert!(app.shows("Who want book. not translated") && app.shows("Not translated: "));
     app.press(Modifiers::COMMAND, Key::E);
     assert!(app.shows("1 caption is not translated"));
 }

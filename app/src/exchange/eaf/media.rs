@@ -4,7 +4,7 @@ use std::path::{self, Path};
 
 use roxmltree::Node;
 
-use super::read::children;
+use super::nodes::children;
 
 /// ELAN takes what follows `file://` as a path, and decodes no percent signs in it. So none are written.
 fn address(path: &Path) -> String {

@@ -1,6 +1,7 @@
 //! ELAN's annotation format, version 3.0.
 
 mod media;
+mod nodes;
 mod read;
 mod update;
 mod write;

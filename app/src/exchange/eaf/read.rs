@@ -2,36 +2,18 @@
 
 use std::{collections::HashMap, iter::successors, path::Path, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use polysign_pipeline::source::MAX_DURATION;
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 
-use super::media::time_origin;
+use super::{
+    media::time_origin,
+    nodes::{annotations, attribute, children, document},
+};
 use crate::exchange::{Cue, Tier, cues::tidy};
 
 /// Tiers are seldom more than four deep. The limit ends a circle of parents.
 const MOST_PARENTS: usize = 32;
-
-pub(super) fn children<'a, 'input>(
-    node: Node<'a, 'input>,
-    name: &'static str,
-) -> impl DoubleEndedIterator<Item = Node<'a, 'input>> {
-    node.children().filter(move |child| child.has_tag_name(name))
-}
-
-pub(super) fn annotations<'a, 'input>(tier: Node<'a, 'input>) -> impl Iterator<Item = Node<'a, 'input>> {
-    children(tier, "ANNOTATION").filter_map(|annotation| annotation.first_element_child())
-}
-
-pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
-    node.attribute(name).unwrap_or_default()
-}
-
-pub(super) fn document(text: &str) -> Result<Document<'_>> {
-    let document = Document::parse(text.trim_start()).context("its XML is damaged")?;
-    ensure!(document.root_element().has_tag_name("ANNOTATION_DOCUMENT"), "it is XML, but not ELAN's");
-    Ok(document)
-}
 
 /// Each annotation's start and end, in the file's own milliseconds.
 pub(super) struct Timing<'a> {

@@ -14,7 +14,8 @@ use roxmltree::Node;
 
 use super::{
     media,
-    read::{self, Timing, annotations, attribute, children},
+    nodes::{self, annotations, attribute, children},
+    read::Timing,
     write::{self, ASSOCIATION, Annotation, NewTier, Numbering, TYPES},
 };
 use crate::exchange::{Cue, Document, Tier};
@@ -175,7 +176,7 @@ pub(in crate::exchange) fn update(
     folder: Option<&Path>,
     output: &mut impl Write,
 ) -> Result<()> {
-    let parsed = read::document(imported)?;
+    let parsed = nodes::document(imported)?;
     let mut update = Update::new(parsed.root_element(), document.input)?;
     edited.iter().try_for_each(|tier| update.edit(tier))?;
     update.tiers.extend(write::tiers(document, &mut update.numbering));

@@ -89,7 +89,7 @@ fn text(ui: &mut Ui, editor: &Editor, line: &Line, view: &mut View, wants_focus:
     }
     commands.append(&mut keys);
     if is_typing {
-        ui.label(RichText::new("Enter: next · Ctrl+M: merge · Ctrl+Enter: end here · F5: replay").small().weak());
+        ui.label(RichText::new("Enter: next · Ctrl+M: merge · Ctrl+Enter: end here").small().weak());
     }
 }
 
@@ -149,8 +149,11 @@ fn details(ui: &mut Ui, editor: &Editor, index: usize, line: &Line, commands: &m
             let others =
                 word.alternatives.iter().map(|other| format!(", or {} {}", other.word, percent(other.confidence)));
             let evidence = format!("{} sure{}", percent(word.confidence), others.collect::<String>());
-            ui.colored_label(if word.is_unsure { palette.unsure } else { palette.quiet }, &word.text)
-                .on_hover_text(evidence);
+            ui.colored_label(
+                if word.is_unsure { palette.unsure } else { palette.quiet },
+                format!("{} {}", word.text, percent(word.confidence)),
+            )
+            .on_hover_text(evidence);
         }
     });
 }

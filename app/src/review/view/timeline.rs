@@ -40,7 +40,7 @@ pub(super) struct View {
 
 impl Default for View {
     fn default() -> Self {
-        Self { start: 0.0, length: 20.0, followed: Duration::ZERO, dragged: None }
+        Self { start: 0.0, length: 10.0, followed: Duration::ZERO, dragged: None }
     }
 }
 
@@ -186,15 +186,26 @@ fn tracks(ui: &mut Ui, editor: &Editor, axis: &Axis) -> Vec<Row> {
     }
     let row = add(ui, "Signs", editor.signer(), true);
     let signs = || project.tracks[editor.signer()].during(&axis.times).iter().flat_map(|line| &line.caption.signs);
-    let label = |sign: &Sign| evidence::label_of(sign) + if is_unsure(sign) && sign.word.is_some() { " ?" } else { "" };
+    // A narrow block cuts off the question mark, so a guess is also in small letters.
+    let label = |sign: &Sign| match (&sign.word, &sign.guess) {
+        (None, Some(_)) => evidence::label_of(sign).to_lowercase(),
+        (word, _) => evidence::label_of(sign) + if is_unsure(sign) && word.is_some() { " ?" } else { "" },
+    };
     axis.blocks(
         ui,
         row,
         signs().map(|sign| (sign.start..sign.end, selection.sign == Some(sign.start), move || label(sign))),
     );
-    for sign in signs().filter(|sign| sign.rests_on_speech) {
-        let across = axis.block(row, sign.start, sign.end).x_range();
-        ui.painter_at(row).hline(across, row.bottom() - 1.5, Stroke::new(2.0, theme::of(ui).speaker));
+    let (palette, painter) = (theme::of(ui), ui.painter_at(row));
+    for sign in signs().filter(|sign| sign.guess.is_some() || sign.rests_on_speech) {
+        let block = axis.block(row, sign.start, sign.end).shrink2([2.0, 1.5].into());
+        let lines = [
+            (sign.guess.is_some(), block.top(), palette.guess),
+            (sign.rests_on_speech, block.bottom(), palette.speaker),
+        ];
+        for (_, y, colour) in lines.into_iter().filter(|line| line.0 && block.is_positive()) {
+            painter.hline(block.x_range(), y, Stroke::new(2.0, colour));
+        }
     }
     rows
 }
