@@ -83,11 +83,15 @@ pub fn run(home: &Path, table: &Path, talk: &str, poses: &Path) {
     let mut keys = 0;
     let mut press = |app: &mut App, modifiers, key| {
         keys += 1;
-        app.press(modifiers, key);
+        // The playhead moves on in each frame, so the key must come in the next.
+        app.press_for_one_frame(modifiers, key);
+        app.0.run_steps(3);
     };
     for (place, (times, text)) in sentences.iter().enumerate() {
-        let mut later = captions(&mut app, home).split_off(place);
-        if later.first().is_none_or(|next| next.0 > times.start + NEAR) {
+        let mut typed = captions(&mut app, home);
+        let mut later = typed.split_off(place);
+        let start = typed.last().map_or(0.0, |last| last.1);
+        if later.first().is_none_or(|next| next.0 > (times.start + NEAR).max(start + 0.1)) {
             // The playhead is at the end of the sentence before, where this one starts.
             if place > 0 {
                 press(&mut app, Modifiers::NONE, Key::Escape);
