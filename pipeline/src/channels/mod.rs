@@ -11,13 +11,13 @@ use clock::Clock;
 pub use expression::Expression;
 use expression::Watcher;
 use glam::Vec3;
-use ndarray::Array3;
+use ndarray::{Array2, Array3};
 use serde::Deserialize;
 pub use window::Window;
 
 use crate::{
     bundled,
-    inference::{InferenceError, Inputs, Network, Output, Runtime},
+    inference::{InferenceError, Inputs, Network, Runtime},
     landmarks::Landmarks,
 };
 
@@ -72,9 +72,9 @@ pub struct Tick {
 #[derive(Debug, Clone)]
 pub struct Seen {
     /// What the sign model reads.
-    pub features: Output,
+    pub features: Array2<f32>,
     /// Each hand's shape or the viseme, as probabilities; or the joints in metres. See `models/README.md`.
-    pub reading: Output,
+    pub reading: Array2<f32>,
 }
 
 /// How an extractor is fed, which its file states.
@@ -148,11 +148,7 @@ impl Extractor {
         let shape = (self.layout.history, points.len(), 3);
         let landmarks = Array3::from_shape_fn(shape, |(tick, point, axis)| self.history[tick * shape.1 + point][axis]);
         let mut outputs = self.network.infer(&Inputs::default().with("landmarks", &landmarks))?;
-        let mut take = |name| {
-            let array = outputs.take::<ndarray::IxDyn>(name)?;
-            Ok::<_, InferenceError>(Output { shape: array.shape().to_vec(), values: array.into_raw_vec_and_offset().0 })
-        };
-        let seen = Seen { features: take("features")?, reading: take("reading")? };
+        let seen = Seen { features: outputs.take("features")?, reading: outputs.take("reading")? };
         Ok((outputs.take_flat("present")?[0] > 0.5).then_some(seen))
     }
 }

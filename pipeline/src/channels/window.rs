@@ -3,11 +3,11 @@
 use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use glam::Vec3;
-use ndarray::{Array1, Array3, Axis};
+use ndarray::{Array1, Array2, Array3, Axis};
 
 use super::{Channel, Layout, Tick};
 use crate::{
-    inference::{Output, Tensors},
+    inference::Tensors,
     landmarks::{HAND_POINTS, LIFTED_BODY_JOINTS, SIDES, extent},
 };
 
@@ -46,7 +46,7 @@ impl Window {
         &self,
         channel: Channel,
         during: &Range<Duration>,
-    ) -> impl DoubleEndedIterator<Item = (usize, Duration, &Output)> {
+    ) -> impl DoubleEndedIterator<Item = (usize, Duration, &Array2<f32>)> {
         let ticks = self.of(channel).iter().enumerate().filter(|(_, tick)| during.contains(&tick.time));
         ticks.filter_map(|(index, tick)| Some((index, tick.time, &tick.seen.as_ref()?.reading)))
     }
@@ -73,7 +73,7 @@ impl Window {
     fn hand_path(&self, side: usize, during: &Range<Duration>) -> impl Iterator<Item = Vec3> {
         let centres = self.in_view(Channel::Pose, during).map(move |(_, _, joints)| {
             let hand = (0..HAND_POINTS).map(|joint| joints.row(LIFTED_BODY_JOINTS + side * HAND_POINTS + joint));
-            hand.map(Vec3::from_slice).sum::<Vec3>() / HAND_POINTS as f32
+            hand.map(|row| Vec3::new(row[0], row[1], row[2])).sum::<Vec3>() / HAND_POINTS as f32
         });
         // A hand that is out of view is all zeros.
         centres.filter(|&centre| centre != Vec3::ZERO)
@@ -98,34 +98,13 @@ impl Window {
                     features
                         .index_axis_mut(Axis(0), index)
                         .iter_mut()
-                        .zip(&seen.features.values)
+                        .zip(&seen.features)
                         .for_each(|(to, from)| *to = *from);
                     present[index] = 1.0;
                 }
             }
             let parts = [("", features.into_dyn()), ("_present", present.into_dyn()), ("_times", times.into_dyn())];
             tensors.extend(parts.map(|(part, array)| (format!("{}{part}", channel.name()), array)));
-        }
-        tensors
-    }
-
-    /// Each channel's features, presence and times, as an encoder takes them.
-    #[allow(dead_code)]
-    pub(crate) fn tensors(&self, layouts: &[Layout; 3], withheld: Option<Channel>) -> Vec<Output> {
-        let (origin, mut tensors) = (self.origin(), Vec::new());
-        for ((ticks, layout), channel) in self.0.iter().zip(layouts).zip(Channel::ALL) {
-            // A graph needs a tick in each channel, if only an absent one.
-            let (count, [views, width]) = (ticks.len().max(1), layout.features);
-            let [mut features, mut present, mut times] =
-                [&[count, views, width][..], &[count], &[count]].map(Output::zeros);
-            for (index, (tick, row)) in ticks.iter().zip(features.values.chunks_mut(views * width)).enumerate() {
-                times.values[index] = tick.time.saturating_sub(origin).as_secs_f32();
-                if let Some(seen) = tick.seen.as_ref().filter(|_| withheld != Some(channel)) {
-                    row.copy_from_slice(&seen.features.values);
-                    present.values[index] = 1.0;
-                }
-            }
-            tensors.extend([features, present, times]);
         }
         tensors
     }

@@ -1,7 +1,5 @@
 //! ONNX Runtime: installing it, choosing a device, and running networks. Every stage builds on this.
 
-#[allow(dead_code, reason = "its last caller is moving to `encoder_decoder`")]
-pub(crate) mod beam;
 mod bound;
 pub(crate) mod encoder_decoder;
 mod install;
@@ -9,7 +7,6 @@ mod network;
 pub(crate) mod onnx;
 pub(crate) mod pictures;
 mod runtime;
-#[allow(dead_code, reason = "its callers are moving to it")]
 pub(crate) mod search;
 mod server;
 mod tensors;
@@ -17,7 +14,7 @@ mod tensors;
 use std::{io, path::PathBuf};
 
 pub use install::{Flavour, RUNTIME_VERSION};
-pub use network::{Input, Network, Output, Workload};
+pub use network::{Network, Workload};
 pub(crate) use runtime::has_vnni;
 pub use runtime::{Device, DeviceRequest, Runtime, disable_telemetry, nvidia_gpu};
 pub use tensors::{Inputs, Outputs, Tensors, Value};

@@ -2,53 +2,9 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use ort::{
-    session::{Session, SessionInputValue, builder::SessionBuilder},
-    value::{Shape, TensorRef},
-};
+use ort::session::{Session, builder::SessionBuilder};
 
 use super::{Device, InferenceError, Inputs, Outputs, Runtime, tensors::array_of};
-
-/// A borrowed input tensor: its shape and its values.
-#[derive(Debug, Clone, Copy)]
-pub enum Input<'a> {
-    /// Pixels.
-    Bytes(&'a [usize], &'a [u8]),
-    /// Indices of words.
-    Integers(&'a [usize], &'a [i64]),
-    /// Anything else.
-    Floats(&'a [usize], &'a [f32]),
-}
-
-/// An output tensor.
-#[derive(Debug, Clone, Default)]
-pub struct Output {
-    /// The length of each axis.
-    pub shape: Vec<usize>,
-    /// The values, last axis fastest.
-    pub values: Vec<f32>,
-}
-
-impl Output {
-    pub(crate) fn zeros(shape: &[usize]) -> Self {
-        Self { shape: shape.to_vec(), values: vec![0.0; shape.iter().product()] }
-    }
-
-    pub(super) fn of((shape, values): (&Shape, &[f32])) -> Self {
-        Self { shape: shape.iter().map(|&length| length as usize).collect(), values: values.to_vec() }
-    }
-
-    /// This tensor as the input of another network.
-    pub fn as_input(&self) -> Input<'_> {
-        Input::Floats(&self.shape, &self.values)
-    }
-
-    /// The values at `index` of the first axis.
-    pub fn row(&self, index: usize) -> &[f32] {
-        let length: usize = self.shape.iter().skip(1).product();
-        &self.values[index * length..][..length]
-    }
-}
 
 /// How much work one run of a network is, which decides where `--device auto` puts it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -117,11 +73,6 @@ impl Network {
         Ok(Self { name: name.into(), session: session.map_err(|cause| failure(name, cause))?, fallback: None })
     }
 
-    /// The names of its inputs, in the order that it declares them.
-    pub fn input_names(&self) -> impl Iterator<Item = &str> {
-        self.session.inputs().iter().map(ort::value::Outlet::name)
-    }
-
     /// Runs the model. If the GPU fails and the user did not ask for it alone, the CPU takes over.
     pub fn infer(&mut self, inputs: &Inputs<'_>) -> Result<Outputs, InferenceError> {
         let mut run = || {
@@ -144,29 +95,6 @@ impl Network {
         let text = self.session.metadata().ok().and_then(|metadata| metadata.custom(key));
         serde_json::from_str(&text.unwrap_or_default())
             .map_err(|cause| self.failure(format_args!("its property {key}: {cause}")))
-    }
-
-    /// Runs the model. Inputs and outputs are in the order that the model declares them.
-    pub fn run<const OUTPUTS: usize>(&mut self, inputs: &[Input<'_>]) -> Result<[Output; OUTPUTS], InferenceError> {
-        let outputs = self.run_all(inputs)?.try_into();
-        outputs.map_err(|outputs: Vec<_>| self.failure(format_args!("it has {} outputs, not {OUTPUTS}", outputs.len())))
-    }
-
-    /// The same, for a model with any number of outputs.
-    pub fn run_all(&mut self, inputs: &[Input<'_>]) -> Result<Vec<Output>, InferenceError> {
-        let values = inputs.iter().map(|input| {
-            Ok(match *input {
-                Input::Bytes(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
-                Input::Integers(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
-                Input::Floats(shape, values) => TensorRef::from_array_view((shape, values))?.into(),
-            })
-        });
-        let run = || {
-            let values = values.collect::<ort::Result<Vec<SessionInputValue<'_>>>>()?;
-            let outputs = self.session.run(&values[..])?;
-            outputs.values().map(|value| value.try_extract_tensor().map(Output::of)).collect::<ort::Result<_>>()
-        };
-        run().map_err(|cause| failure(&self.name, cause))
     }
 
     pub(crate) fn failure(&self, cause: impl Display) -> InferenceError {

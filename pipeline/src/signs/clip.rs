@@ -32,11 +32,11 @@ impl Clip {
         let readings = [Channel::Hand, Channel::Mouth].map(|channel| {
             let ticks = window.of(channel);
             let shape =
-                window.in_view(channel, &(Duration::ZERO..Duration::MAX)).next().map(|seen| seen.2.shape.clone());
+                window.in_view(channel, &(Duration::ZERO..Duration::MAX)).next().map(|seen| seen.2.shape().to_vec());
             let mut all = ArrayD::zeros([&[ticks.len().max(1)][..], &shape.unwrap_or(vec![1, 1])].concat());
             for (tick, mut row) in ticks.iter().zip(all.outer_iter_mut()) {
                 if let Some(seen) = &tick.seen {
-                    row.iter_mut().zip(&seen.reading.values).for_each(|(to, from)| *to = *from);
+                    row.iter_mut().zip(&seen.reading).for_each(|(to, from)| *to = *from);
                 }
             }
             (format!("{}_readings", channel.name()), all)

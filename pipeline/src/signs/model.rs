@@ -116,7 +116,7 @@ mod tests {
         check("logits", &decoded.logits, 0.05);
         for ((channel, ticks), attention) in Channel::ALL.into_iter().zip(&window.0).zip(&decoded.attention) {
             let readings =
-                ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.values.clone());
+                ticks.iter().filter_map(|tick| tick.seen.as_ref()).flat_map(|seen| seen.reading.iter().copied());
             check(&format!("{}_readings", channel.name()), &readings.collect::<Vec<_>>(), 0.005);
             check(&format!("{}_attention", channel.name()), attention, 0.005);
         }

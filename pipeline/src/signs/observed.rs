@@ -43,13 +43,16 @@ impl Observed {
             CLASSES.hand_shapes.get(likeliest(&totals)?).cloned()
         });
         let mut visemes: Vec<_> =
-            window.in_view(Channel::Mouth, span).filter_map(|seen| likeliest(&seen.2.values)).collect();
+            window.in_view(Channel::Mouth, span).filter_map(|seen| likeliest(seen.2.as_slice()?)).collect();
         visemes.retain(|&viseme| viseme != 0);
         visemes.dedup();
         let middle = (span.start + span.end) / 2;
         let joints = window.in_view(Channel::Pose, span).min_by_key(|(_, time, _)| time.abs_diff(middle));
-        let joints =
-            joints.iter().flat_map(|seen| seen.2.values.as_chunks::<3>().0).take(LIFTED_BODY_JOINTS + 2 * HAND_POINTS);
+        let joints = joints
+            .iter()
+            .filter_map(|seen| seen.2.as_slice())
+            .flat_map(|all| all.as_chunks::<3>().0)
+            .take(LIFTED_BODY_JOINTS + 2 * HAND_POINTS);
         Self {
             hand_shapes,
             mouthing: visemes.into_iter().filter_map(|viseme| CLASSES.visemes.get(viseme).cloned()).collect(),

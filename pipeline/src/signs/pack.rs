@@ -14,7 +14,7 @@ use crate::{
     bundled,
     channels::{Channel, Extractor},
     files,
-    inference::{InferenceError, Network, Runtime, beam::Search},
+    inference::{InferenceError, Network, Runtime, search::Search},
 };
 
 /// The newest version of the format.

@@ -57,7 +57,7 @@ impl Classifier {
         let mut features = Array3::<f32>::zeros((self.recent.len(), sides, width));
         for (tick, mut row) in self.recent.iter().zip(features.outer_iter_mut()) {
             if let Some(seen) = &tick.seen {
-                row.iter_mut().zip(&seen.features.values).for_each(|(value, feature)| *value = *feature);
+                row.iter_mut().zip(&seen.features).for_each(|(value, feature)| *value = *feature);
             }
         }
         let classes: Array3<f32> =
