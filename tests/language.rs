@@ -133,6 +133,7 @@ fn a_declined_line_says_why_and_which_language_its_fallback_is_in() {
         (Signs, De, "MOTHER FATHER CALL", "Mother father call.", Signs, Refusal::Ambiguous),
         (Signs, Hi, "I HAVE RECLINER", "I have a recliner.", En, Refusal::UnknownWord),
         (En, De, "I am tired. Take 1,5 mg.", "I am tired. Take 1,5 mg.", En, Refusal::Quantity),
+        (Signs, En, "POLICE CALL PLEASE", "Police call please.", Signs, Refusal::Ambiguous),
         (Hi, De, "बैठो ना।", "बैठो ना।", Hi, Refusal::Ambiguous),
     ] {
         assert_eq!(

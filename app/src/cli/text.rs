@@ -70,7 +70,7 @@ pub(super) fn run(args: &TextArgs) -> Result<bool> {
         let result: Result<Translation> = translate(&line?);
         match &result {
             Ok(Translation { declined: Some(reason), .. }) => {
-                say(format_args!("line {number}: not translated: {reason}"))
+                say(format_args!("line {number}: not translated: {reason}"));
             }
             Ok(_) => {}
             Err(error) => fault(format_args!("line {number}: {error:#}")),

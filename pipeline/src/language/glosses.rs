@@ -59,7 +59,7 @@ impl Glosses {
             glosses.push(match kind {
                 Kind::Known => Gloss::Words(vec![word]),
                 Kind::Spelled => Gloss::Spelled(word),
-                _ => Gloss::Kept(word),
+                Kind::Taught => Gloss::Kept(word),
             });
         }
         glosses

@@ -50,13 +50,12 @@ impl Engine {
                     vec![word.to_lowercase()]
                 }
                 kept => {
-                    let value = match &mut quantities::read(tokenize(kept.word()), Language::En).unwrap_or_default()[..]
-                    {
-                        [Part::Quantity(quantity, _)] => Value::Quantity(quantity.clone()),
-                        _ => {
-                            names.extend(kept.word().split(' ').map(str::to_owned));
-                            Value::Text(kept.word().to_owned())
-                        }
+                    let parts = quantities::read(tokenize(kept.word()), Language::En).unwrap_or_default();
+                    let value = if let [Part::Quantity(quantity, _)] = &parts[..] {
+                        Value::Quantity(quantity.clone())
+                    } else {
+                        names.extend(kept.word().split(' ').map(str::to_owned));
+                        Value::Text(kept.word().to_owned())
                     };
                     vec![placeholders.add(value)?.into()]
                 }
@@ -114,12 +113,17 @@ impl Engine {
             .filter(|it| log_prob(it) >= least)
             .filter_map(|it| Some((log_prob(it) - WORD_COST * reading.words_added_by(&it.text)? as f32, &it.text)));
         let (_, best) = kept.max_by(|a, b| a.0.total_cmp(&b.0)).ok_or(Refusal::Unverified)?;
+        let best: String = best.split_inclusive(". ").map(capitalised).collect();
         // The model is unsure of "an" before a word that it has seldom met.
         let best = ['a', 'e', 'i', 'o']
             .iter()
-            .fold(best.clone(), |text, vowel| text.replace(&format!(" a {vowel}"), &format!(" an {vowel}")));
+            .fold(best, |text, vowel| text.replace(&format!(" a {vowel}"), &format!(" an {vowel}")));
         // "What's" may be "is" or "has" to a reader who is learning English.
         let questions = self.lexicon.signing.question_words.iter();
-        Ok(questions.fold(best, |text, word| text.replace(&format!("{word}'s"), &format!("{word} is"))))
+        Ok(questions.fold(best, |text, word| {
+            [word.clone(), capitalised(word)]
+                .iter()
+                .fold(text, |text, word| text.replace(&format!("{word}'s"), &format!("{word} is")))
+        }))
     }
 }

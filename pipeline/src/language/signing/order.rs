@@ -22,12 +22,16 @@ impl Reading<'_> {
         let roles = self.signs.iter().map(|sign| sign.role).filter(|&role| !role.is_free() || role == Role::Question);
         let roles: Vec<_> = roles.skip_while(|&role| role == Role::Modifier).collect();
         let has_two_subjects = matches!(roles[..], [Role::Person, Role::Person, next, ..] if next != Role::Question);
+        // In a request, the person may be the one who is asked, or the one to be called.
+        let is_open_request =
+            roles == [Role::Person, Role::Verb] && (0..self.signs.len()).any(|index| self.word(index) == "please");
         let is_between_verbs = |index: usize| {
             self.role(index - 1) == Some(Role::Verb)
                 && self.role(index + 1) == Some(Role::Verb)
                 && !is_among(self.word(index - 1), "do have")
         };
         has_two_subjects
+            || is_open_request
             || (1..self.signs.len()).any(|index| is_among(self.word(index), "not finish") && is_between_verbs(index))
     }
 
@@ -142,7 +146,9 @@ impl Reading<'_> {
             let has = |list| between.iter().any(|word| is_among(word, list));
             is_seen
                 || match (self.signs[index].role, self.signs[next].role) {
-                    (Role::Thing, Role::Verb | Role::Tense) => has("to that for") || is_among(head(next_at), "have"),
+                    (Role::Thing, Role::Verb | Role::Tense) => {
+                        has("to that for") || is_among(head(next_at), "have hurt")
+                    }
                     (Role::Thing, Role::Thing) => has("in at on for of") && next == index + 1,
                     (Role::Thing, Role::Person) => {
                         has("to for of at") || has("is") && Kind::of(&words[next_at]).is_some()

@@ -32,12 +32,13 @@ const CLOSED_CLASSES: [&str; 3] = [
      ihnen wir uns euch mein meine meinen meinem dein deine deinen seine seinen ihre ihren und doch mal denn dies diese \
      dieser dieses diesen",
 ];
-/// A word whose true translations lack a partner for it less often than this, in percent, must have one.
-const RARELY_MISSED: u8 = 12;
+/// A word whose true translations lack a partner for it less often than this, in percent, must have one: out of
+/// English, and into it. English needs fewer words of its own, so more can be asked of it.
+const RARELY_MISSED: [u8; 2] = [12, 35];
 /// Logistic regression on [`Evidence::features`], which `polysign_models.language.calibration` fits.
 const WEIGHTS: [f32; 7] = [0.72, 0.97, 0.04, -0.05, -0.12, 0.18, 1.68];
-/// The least log-odds that are accepted, between English and Hindi, and English and German.
-const THRESHOLDS: [f32; 2] = [-0.5, -0.8];
+/// The least log-odds that are accepted, into English, Hindi and German.
+const THRESHOLDS: [f32; 3] = [0.0, -0.5, -0.8];
 
 pub(super) fn is_closed_class(word: &str, language: Language) -> bool {
     is_punctuation(word)
@@ -83,7 +84,8 @@ impl Evidence {
         let [english, other] = if from == Language::En { [source, hypothesis] } else { [hypothesis, source] }
             .map(|it| lexicon.words_of(it));
         let pair = Pair { lexicon, dictionary: lexicon.dictionary(from, to), english, other, language: from.max(to) };
-        let [given, written] = [from, to].map(|language| pair.coverage(language));
+        let [given, written] =
+            [from, to].map(|language| pair.coverage(language, RARELY_MISSED[usize::from(to == Language::En)]));
         let has_own_quantity = || {
             let spaced: String =
                 hypothesis.chars().map(|c| if Kind::of(&c.to_string()).is_some() { '~' } else { c }).collect();
@@ -111,7 +113,7 @@ impl Evidence {
     }
 
     /// `forward` has the log-probability of each piece of the hypothesis, and `backward` those of the source.
-    pub(super) fn weigh(&mut self, forward: &[f32], backward: &[f32], other: Language) {
+    pub(super) fn weigh(&mut self, forward: &[f32], backward: &[f32], to: Language) {
         let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
         self.features[..3].copy_from_slice(&[
             mean(forward),
@@ -120,7 +122,7 @@ impl Evidence {
         ]);
         let log_odds: f32 =
             self.features.iter().chain(&[1.0]).zip(WEIGHTS).map(|(feature, weight)| feature * weight).sum();
-        self.margin = log_odds - THRESHOLDS[usize::from(other == Language::De)];
+        self.margin = log_odds - THRESHOLDS[to as usize];
     }
 }
 
@@ -143,7 +145,7 @@ impl Pair<'_> {
         self.dictionary.link(self.lexicon.headword(english, Language::En), other)
     }
 
-    fn coverage(&self, language: Language) -> Coverage {
+    fn coverage(&self, language: Language, rarely_missed: u8) -> Coverage {
         let is_english = language == Language::En;
         let (own, opposite) = if is_english { (&self.english, &self.other) } else { (&self.other, &self.english) };
         let mut coverage = Coverage { is_whole: true, surprise: 0.0, weakest: 1.0 };
@@ -157,7 +159,7 @@ impl Pair<'_> {
                     .dictionary
                     .usage(self.lexicon.headword(word, language), language)
                     .map_or(0, |usage| usage.missed);
-                coverage.is_whole &= missed >= RARELY_MISSED;
+                coverage.is_whole &= missed >= rarely_missed;
                 coverage.surprise -= (f32::from(missed.max(1)) / 100.0).ln();
             }
         }
