@@ -206,6 +206,7 @@ mod tests {
             }
             if is_mirrored {
                 frame.hands.reverse();
+                body.points.swap(joint::WRIST[LEFT], joint::WRIST[RIGHT]);
             }
             frame
         };
