@@ -5,7 +5,7 @@ pub mod limits;
 use std::time::Duration;
 
 use crate::{
-    signs::{Reading, Sign},
+    signs::{JOINING, Reading, Sign},
     utterance::Utterance,
 };
 
@@ -17,6 +17,12 @@ const LEAST_PAUSE: Duration = Duration::from_millis(500);
 /// It takes this many signs to tell how quick the signing is.
 const SIGNS_FOR_PACE: usize = 4;
 const MOST_CHARACTERS: usize = limits::LINES * limits::LINE_WIDTH;
+
+/// Whether an unread span was only the first movement of the sign that was read right after it.
+fn begins(unread: &Sign, sign: &Sign) -> bool {
+    let is_same = sign.word.is_some() && unread.candidates().next() == sign.word.as_deref();
+    unread.word.is_none() && is_same && sign.start <= unread.end + JOINING
+}
 
 /// Groups signs into utterances.
 #[derive(Debug, Default)]
@@ -38,10 +44,15 @@ impl Captioner {
     /// `is_last` says that the source has ended.
     pub fn caption(&mut self, reading: Reading, is_last: bool) -> Vec<Utterance> {
         let mut utterances = Vec::new();
-        for sign in reading.finished {
+        for mut sign in reading.finished {
             let is_anothers = self.turns.extract_if(.., |turn| *turn < (sign.start + sign.end) / 2).count() > 0;
             if is_anothers || self.has_paused_by(sign.start) {
                 utterances.extend(self.finish(self.growing.len()));
+            }
+            if let Some(beginning) = self.growing.pop_if(|last| begins(last, &sign)) {
+                sign.start = beginning.start;
+                sign.marks
+                    .extend(beginning.marks.into_iter().filter(|mark| !sign.marks.contains(mark)).collect::<Vec<_>>());
             }
             self.growing.push(sign);
             while let Some(count) = self.overflow() {
@@ -138,6 +149,20 @@ mod tests {
         };
         assert_eq!(counts(&[(5, 600), (12, 600)]), [5, 7, 12]);
         assert_eq!(counts(&[(1, 400), (9, 250)]), [9, 15]);
+    }
+
+    #[test]
+    fn a_gap_that_was_only_the_start_of_the_next_sign_joins_it() {
+        let second = |tenths: u64| Duration::from_millis(100 * tenths);
+        let spans_after = |likeliest: &str, start| {
+            let alternatives = vec![crate::signs::Alternative { word: likeliest.to_owned(), confidence: 0.2 }];
+            let unread = Sign { alternatives, end: second(5), ..Sign::default() };
+            let tall = Sign { word: Some("tall".to_owned()), start: second(start), end: second(15), ..Sign::default() };
+            let reading = Reading { finished: vec![unread, tall], ..Reading::default() };
+            Captioner::default().caption(reading, true)[0].signs.iter().map(|sign| sign.start).collect::<Vec<_>>()
+        };
+        assert_eq!(spans_after("tall", 7), [second(0)]);
+        assert_eq!([spans_after("thin", 7).len(), spans_after("tall", 10).len()], [2, 2]);
     }
 
     proptest! {

@@ -26,18 +26,28 @@ const SHORTEST_SIGN: Duration = Duration::from_millis(120);
 const LONGEST_SIGN: Duration = Duration::from_millis(3400);
 /// A sign makes its neighbours likelier for this long after it.
 const NEIGHBOURING: Duration = Duration::from_millis(1200);
-/// Two spans of one word are one sign if no more than this lies between them.
-const JOINING: Duration = Duration::from_millis(130);
+/// Two spans with one likeliest word are one sign, whose movement repeats, if no more than this lies between them.
+pub(crate) const JOINING: Duration = Duration::from_millis(350);
+/// A number twice over may be another number, so two spans of that, or of a negation, must all but touch.
+const JOINING_LITERAL: Duration = Duration::from_millis(130);
 /// Before any sign has shown how fluent the signer is.
-const FIRST_OPENING_COST: f32 = 1.5;
+const FIRST_OPENING_COST: f32 = 0.5;
 /// Heatmaps reach this far past each end of a sign.
 const HEATMAP_MARGIN: Duration = Duration::from_millis(250);
 
-/// A final sign that got a word or a guess.
+/// What a sign is shown as.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Outcome {
+    Gap,
+    Guess,
+    Word,
+}
+
+/// A final span, with its likeliest word.
 #[derive(Clone, Copy)]
 struct Named {
     word: usize,
-    is_guess: bool,
+    outcome: Outcome,
     end: Duration,
 }
 
@@ -147,8 +157,7 @@ impl SpanReader {
                 }
                 if is_sign {
                     let (before, sign) = (self.previous, self.name(&encoded, &times, true)?);
-                    let goes_on =
-                        before.zip(self.previous).is_some_and(|(it, next)| self.goes_on(it, next, times.start));
+                    let goes_on = before.is_some_and(|before| self.join(before, times.start));
                     let has_moved = || self.window.hands_moved(&(times.start.saturating_sub(CONTEXT)..times.end));
                     finished.extend((!goes_on && (sign.word.is_some() || has_moved())).then_some(sign));
                 }
@@ -163,11 +172,18 @@ impl SpanReader {
         Ok(Reading { finished, provisional: self.provisional.clone(), settled: self.settled })
     }
 
-    /// Whether a span that begins at `start` is only the repeated movement of the sign before, and says nothing new.
-    /// A number twice over may be another number, so that is always kept.
-    fn goes_on(&self, before: Named, next: Named, start: Duration) -> bool {
+    /// Whether the span that was just named, from `start`, is only more of the sign `before` it, and says nothing new.
+    fn join(&mut self, before: Named, start: Duration) -> bool {
+        let Some(next) = &mut self.previous else { return false };
         let is_literal = self.vocabulary.entries.get(next.word).is_some_and(|entry| entry.is_literal);
-        before.word == next.word && start <= before.end + JOINING && (next.is_guess || !before.is_guess) && !is_literal
+        let is_near = start <= before.end + if is_literal { JOINING_LITERAL } else { JOINING };
+        // In fluent signing, two unread spans that look alike are as often two signs.
+        let is_telling = before.outcome > Outcome::Gap || self.opening_cost > FIRST_OPENING_COST;
+        let goes_on = before.word == next.word && is_near && is_telling && next.outcome <= before.outcome;
+        if goes_on {
+            next.outcome = before.outcome;
+        }
+        goes_on
     }
 
     fn isolated(&mut self) -> Result<Option<Sign>, InferenceError> {
@@ -213,8 +229,9 @@ impl SpanReader {
         let (best, threshold) = (ranking.best, if self.style == Style::Isolated { 0.0 } else { self.threshold });
         let sign = ranking.name(sign, threshold, self.guess_threshold);
         if is_final {
-            let named = Named { word: best, is_guess: sign.guess.is_some(), end: span.end };
-            self.previous = (sign.word.is_some() || named.is_guess).then_some(named);
+            let unread = if sign.guess.is_some() { Outcome::Guess } else { Outcome::Gap };
+            let outcome = if sign.word.is_some() { Outcome::Word } else { unread };
+            self.previous = Some(Named { word: best, outcome, end: span.end });
             self.last_embedding = Some(take.embedding.clone());
             self.unread.update(take, &sign);
         }
@@ -223,9 +240,9 @@ impl SpanReader {
 
     /// Also says whether the hearing person's words made the likeliest word so, or made it worth offering.
     fn rank(&self, logits: &[f32], span: &Range<Duration>) -> (Ranking, bool) {
-        let previous = self.previous.filter(|it| span.start <= it.end + NEIGHBOURING).map(|it| it.word);
+        let previous = self.previous.filter(|it| it.outcome > Outcome::Gap && span.start <= it.end + NEIGHBOURING);
         let rank = |heard| {
-            let prior = self.context.prior(&self.vocabulary, previous, heard);
+            let prior = self.context.prior(&self.vocabulary, previous.map(|it| it.word), heard);
             Ranking::of(&self.vocabulary, logits, prior.filter(|_| self.style != Style::Isolated))
         };
         let outcome =
