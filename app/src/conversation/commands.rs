@@ -44,12 +44,14 @@ pub(super) enum Command {
     LookAtScreen,
     /// With `None`, the source stays as it is.
     UseScreen(Option<ScreenArea>),
+    /// Asks first, if that would lose anything.
     Clear,
+    ClearUnsaved,
     AskForFile(FilePurpose),
     UseFile(FilePurpose, PathBuf),
     SetStrip(bool),
     CloseUnsaved,
-    KeepOpen,
+    KeepTranscript,
 }
 
 impl Command {
@@ -90,7 +92,8 @@ impl Command {
                     shared.request(Request::Live(LiveCommand::UseScreen(area)));
                 }
             }
-            Self::Clear => state.clear(shared),
+            Self::Clear if state.is_unsaved(shared) => state.is_asking_to_clear = true,
+            Self::Clear | Self::ClearUnsaved => state.clear(shared),
             Self::AskForFile(purpose) => {
                 let folder = dirs::document_dir().or_else(dirs::home_dir).unwrap_or_default();
                 let name = match purpose {
@@ -115,7 +118,7 @@ impl Command {
                 }
             }
             Self::CloseUnsaved => state.close(shared),
-            Self::KeepOpen => state.closing = Closing::No,
+            Self::KeepTranscript => (state.closing, state.is_asking_to_clear) = (Closing::No, false),
         }
     }
 }

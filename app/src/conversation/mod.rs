@@ -45,7 +45,7 @@ impl Conversation {
     }
 
     pub(crate) fn has_transcript(&self) -> bool {
-        self.state.transcript.lines().any(|line| line.is_final && line.has_words())
+        self.state.has_words()
     }
 
     pub(crate) fn clear(&mut self, shared: &Shared) {
@@ -54,7 +54,7 @@ impl Conversation {
 
     /// Whether the window may close. If that would lose a transcript, the user is asked what to do.
     pub(crate) fn may_close(&mut self, shared: &Shared) -> bool {
-        let may = self.state.closing == Closing::Agreed || !self.has_transcript() || self.state.is_saved(shared);
+        let may = self.state.closing == Closing::Agreed || !self.state.is_unsaved(shared);
         if !may {
             self.state.closing = Closing::Asking;
         }

@@ -71,6 +71,7 @@ pub(super) struct State {
     pub(super) caption_file: CaptionFile,
     pub(super) prompt: FilePrompt<FilePurpose>,
     pub(super) closing: Closing,
+    pub(super) is_asking_to_clear: bool,
     /// The transcript's text as it is being written to a file, and as it last was.
     pub(super) saving: String,
     saved: String,
@@ -99,6 +100,7 @@ impl State {
             caption_file: CaptionFile::default(),
             prompt: FilePrompt::new(&shared.wake),
             closing: Closing::No,
+            is_asking_to_clear: false,
             saving: String::new(),
             saved: String::new(),
             corrections: Corrections::default(),
@@ -280,6 +282,7 @@ impl State {
         if self.transcript.is_hearing_speech() {
             self.hearing.restart();
         }
+        self.is_asking_to_clear = false;
         self.transcript.clear();
         self.speaking.stop();
         (self.offer, self.picked, self.naming) = (None, None, None);
@@ -288,8 +291,12 @@ impl State {
         update_context(shared, |context| *context = Context::default());
     }
 
-    pub(super) fn is_saved(&self, shared: &Shared) -> bool {
-        text::transcript(&self.transcript, shared.settings()) == self.saved
+    pub(super) fn has_words(&self) -> bool {
+        self.transcript.lines().any(|line| line.is_final && line.has_words())
+    }
+
+    pub(super) fn is_unsaved(&self, shared: &Shared) -> bool {
+        self.has_words() && text::transcript(&self.transcript, shared.settings()) != self.saved
     }
 
     pub(super) fn close(&mut self, shared: &Shared) {

@@ -174,6 +174,8 @@ fn clearing_forgets_even_the_sentence_that_is_still_being_signed() {
     live.play(demo_between(0.0, 7.5));
     live.app.wait_for("Change MAN");
     live.app.click("Clear");
+    assert!(live.app.shows("WHO"));
+    live.app.click("Clear without saving");
     live.play(demo_between(7.5, 12.0));
     live.app.wait_for("Need help.");
     assert!(!live.app.shows("MAN") && !live.app.shows("Who"));

@@ -1,4 +1,4 @@
-//! The questions before a download and before closing, and the choice of a part of the screen.
+//! The questions before a download and before a transcript is lost, and the choice of a part of the screen.
 
 use eframe::egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, TextureHandle, Ui, Vec2, pos2, vec2};
 use polysign_pipeline::{capitalised, source::ScreenArea};
@@ -28,7 +28,10 @@ pub(in crate::conversation) fn dialogs(ui: &Ui, state: &State, view: &mut View, 
         commands.push(Command::UseScreen(None));
     }
     if state.closing == Closing::Asking && !dialog(ui, "Save the transcript?", 440.0, |ui| closing(ui, commands)) {
-        commands.push(Command::KeepOpen);
+        commands.push(Command::KeepTranscript);
+    }
+    if state.is_asking_to_clear && !dialog(ui, "Start again?", 440.0, |ui| clearing(ui, commands)) {
+        commands.push(Command::KeepTranscript);
     }
 }
 
@@ -58,6 +61,11 @@ fn closing(ui: &mut Ui, commands: &mut Vec<Command>) {
     ui.label("This conversation has not been saved. It is lost when the window closes.");
     let save = Command::AskForFile(FilePurpose::TranscriptThenClose);
     answers(ui, commands, ("Save and close…", save), ("Close without saving", Command::CloseUnsaved));
+}
+
+fn clearing(ui: &mut Ui, commands: &mut Vec<Command>) {
+    ui.label("This conversation has not been saved, and cannot be brought back.");
+    answers(ui, commands, ("Keep it", Command::KeepTranscript), ("Clear without saving", Command::ClearUnsaved));
 }
 
 fn region(ui: &mut Ui, state: &State, view: &mut View, commands: &mut Vec<Command>) {

@@ -8,7 +8,7 @@ mod signs;
 mod thread;
 
 pub(super) use dialogs::dialogs;
-use eframe::egui::{Align, CentralPanel, Color32, Key, Layout, Margin, Panel, RichText, Ui, vec2};
+use eframe::egui::{Align, CentralPanel, Color32, Frame, Id, Key, Layout, Margin, Panel, RichText, Ui, vec2};
 
 use super::{
     OTHER_PERSON, SIGNER,
@@ -68,7 +68,7 @@ pub(super) fn window(ui: &mut Ui, state: &State, shared: &Shared, view: &mut Vie
             microphone::trouble(ui, state, commands);
         });
     let frame = palette.ground(0).inner_margin(Margin { top: 6, bottom: 12, ..Margin::same(16) });
-    Panel::bottom("composer").resizable(false).show_separator_line(false).frame(frame).show(ui, |ui| {
+    at_bottom(ui, frame, |ui| {
         signs::corrections(ui, state, view, commands);
         composer::voice(ui, state, commands);
         composer::field(ui, state, shared, view, commands);
@@ -76,6 +76,19 @@ pub(super) fn window(ui: &mut Ui, state: &State, shared: &Shared, view: &mut Vie
     });
     let frame = palette.ground(0).inner_margin(Margin::symmetric(16, 0));
     CentralPanel::default().frame(frame).show(ui, |ui| thread::show(ui, state, shared, view, commands));
+}
+
+/// A panel that is as high as its contents. When they change it is laid out again, so that no frame shows it cut off.
+fn at_bottom(ui: &mut Ui, frame: Frame, contents: impl FnOnce(&mut Ui)) {
+    let id = Id::unique("composer's height");
+    let before = ui.data(|data| data.get_temp(id)).unwrap_or(0.0);
+    let panel = Panel::bottom("composer").resizable(false).show_separator_line(false).frame(frame);
+    let shown = panel.exact_size(before + frame.total_margin().sum().y).show(ui, |ui| ui.vertical(contents));
+    let height = shown.inner.response.rect.height();
+    if (height - before).abs() > 0.5 {
+        ui.data_mut(|data| data.insert_temp(id, height));
+        ui.ctx().request_discard("the composer's height changed");
+    }
 }
 
 /// Laid out from the right.
@@ -138,7 +151,7 @@ pub(super) fn strip(ui: &mut Ui, state: &State, shared: &Shared, view: &mut View
         ui.label(RichText::new(signer::trouble(shared).unwrap_or_default()).small().weak());
     });
     let frame = palette.ground(0).inner_margin(Margin { top: 0, ..Margin::symmetric(12, 8) });
-    Panel::bottom("strip composer").resizable(false).show_separator_line(false).frame(frame).show(ui, |ui| {
+    at_bottom(ui, frame, |ui| {
         ui.horizontal(|ui| {
             ui.allocate_ui(vec2(330.0, ui.available_height()), |ui| microphone::controls(ui, state, shared, commands));
             at_right(ui, |ui| signs::brief_corrections(ui, state, commands));

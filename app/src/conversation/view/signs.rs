@@ -69,7 +69,8 @@ pub(super) fn corrections(ui: &mut Ui, state: &State, view: &mut View, commands:
     let Some(gloss) = state.selected() else { return };
     ui.horizontal_wrapped(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 7.0);
-        ui.label(RichText::new(format!("Change {}", gloss.name())).font(theme::bold(12.5)).color(ink(ui, gloss)));
+        let name = if gloss.guess().is_some() { "the guess".to_owned() } else { gloss.name() };
+        ui.label(RichText::new(format!("Change {name}")).font(theme::bold(12.5)).color(ink(ui, gloss)));
         ui.add_space(4.0);
         if let Some(starts) = &state.naming {
             return naming(ui, starts, view, commands);
