@@ -92,7 +92,11 @@ pub fn run(home: &Path, table: &Path, talk: &str, poses: &Path) {
         let mut later = typed.split_off(place);
         let start = typed.last().map_or(0.0, |last| last.1);
         if later.first().is_none_or(|next| next.0 > (times.start + NEAR).max(start + 0.1)) {
-            // The playhead is at the end of the sentence before, where this one starts.
+            // The playhead must be at the end of the sentence before, where this one starts.
+            if position(&app) < start - 0.15 {
+                press(&mut app, Modifiers::NONE, Key::F5);
+                app.wait_until("the caption's end", |app| !app.shows("Pause"));
+            }
             if place > 0 {
                 press(&mut app, Modifiers::NONE, Key::Escape);
             }
