@@ -3,15 +3,17 @@
 APP_PACKAGES := build-essential pkg-config libclang-dev ffmpeg python3-pip libgl1 libegl1 libgl1-mesa-dri \
 	libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1 libasound2-dev libasound2-plugins espeak-ng
 TEST_PACKAGES := python3-venv xvfb xauth xdotool libxml2-utils x11-xserver-utils x11-utils openbox wmctrl xclip \
-	sway wl-clipboard wtype zenity dbus at-spi2-core pulseaudio pulseaudio-utils
-WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-win32 nasm zip
+	sway wl-clipboard wtype zenity dbus at-spi2-core libwayland-egl1 pulseaudio pulseaudio-utils
+WINDOWS_PACKAGES := build-essential gcc-mingw-w64-x86-64-win32 nasm zip xz-utils python3-pip
+WINDOWS := x86_64-pc-windows-gnu
 # The oldest and the newest that the manual claims.
 FFMPEG_VERSIONS := 4.4 9
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 export ORT_DISABLE_TELEMETRY := 1
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-POLYSIGN := $(or $(CARGO_TARGET_DIR),target)/release/polysign
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+POLYSIGN := $(TARGET)/release/polysign
 UV := $(CURDIR)/.tools/bin/uv
 IN_MODELS := cd models && $(UV) run --frozen
 
@@ -70,11 +72,12 @@ deb: build
 	packaging/deb.sh $(POLYSIGN) $(dir $(POLYSIGN))
 
 ## Builds a portable package for Windows.
-windows: build
+windows:
 	$(call apt,$(WINDOWS_PACKAGES))
-	rustup target add x86_64-pc-windows-gnu
-	cargo build --release --locked --target x86_64-pc-windows-gnu
-	packaging/windows.sh $(dir $(POLYSIGN))../x86_64-pc-windows-gnu/release/polysign.exe $(dir $(POLYSIGN))..
+	rustup target add $(WINDOWS)
+	CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS='-C link-arg=-Wl,--exclude-all-symbols' \
+		cargo build --release --locked --target $(WINDOWS)
+	packaging/windows.sh $(TARGET)/$(WINDOWS)/release/polysign.exe $(TARGET)
 
 ## Trains a pack on a prepared corpus, as in `make pack CORPUS=prepared PACK=my_pack CONFIG=quick`.
 pack: tools

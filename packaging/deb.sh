@@ -18,7 +18,7 @@ install -Ds "$program" "$root/usr/bin/polysign"
 install -Dm644 -t "$root/usr/share/applications" "$here/polysign.desktop"
 install -Dm644 -t "$root/usr/lib/systemd/user" "$here/polysign-kiosk.service"
 install -Dm644 -t "$root/usr/share/icons/hicolor/256x256/apps" "$here/../assets/polysign.png"
-cat "$here/../NOTICE" "$here/../LICENSE" "$here/../assets/fonts/OFL.txt" | install -Dm644 /dev/stdin "$root/usr/share/doc/polysign/copyright"
+cat "$here/../NOTICE" "$here/../LICENSE" "$here"/../assets/fonts/*.txt | install -Dm644 /dev/stdin "$root/usr/share/doc/polysign/copyright"
 "$program" manual | gzip -9n | install -Dm644 /dev/stdin "$root/usr/share/man/man1/polysign.1.gz"
 for place in bash:bash-completion/completions/polysign zsh:zsh/vendor-completions/_polysign fish:fish/vendor_completions.d/polysign.fish; do
     "$program" manual --completions "${place%%:*}" | install -Dm644 /dev/stdin "$root/usr/share/${place#*:}"
@@ -32,7 +32,7 @@ Maintainer: The Polysign maintainers
 Section: video
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, ffmpeg, libgl1, libegl1, libxkbcommon-x11-0, libxcursor1, libxi6, libxrandr2, libx11-xcb1
+Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, ffmpeg, libgl1, libegl1, libxkbcommon-x11-0, libxcursor1, libxi6, libxrandr2, libx11-xcb1, libasound2, espeak-ng
 Recommends: xdg-desktop-portal | zenity
 Description: Live sign language captions, on your own machine
  Captions American Sign Language from a camera or a recording, in English,

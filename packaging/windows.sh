@@ -24,7 +24,7 @@ install -t "$root" "$work/ffmpeg/ffmpeg.exe" "$work/wheels/onnxruntime/capi/onnx
 for library in msvcp140 msvcp140_1 vcruntime140 vcruntime140_1; do
     install -t "$root" "$work/vc/$library.dll"
 done
-install -Dm644 -t "$root/licences" "$here/../LICENSE" "$here/../NOTICE" "$here/../assets/fonts/OFL.txt"
+install -Dm644 -t "$root/licences" "$here/../LICENSE" "$here/../NOTICE" "$here"/../assets/fonts/*.txt
 install -Dm644 -t "$root/licences/onnxruntime" "$work/wheels/onnxruntime/LICENSE" "$work/wheels/onnxruntime/ThirdPartyNotices.txt"
 install -Dm644 -t "$root/licences/ffmpeg" "$work/ffmpeg/COPYING.LGPLv2.1" "$work"/ffmpeg/ffmpeg_*.orig.tar.xz "$here/ffmpeg-windows.sh"
 find "$work/conda" -path '*/info/licenses/*' -exec install -Dm644 -t "$root/licences/visual-c++" {} +

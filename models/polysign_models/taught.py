@@ -54,6 +54,9 @@ def figures(pack: list[str]) -> dict[str, float]:
     held = corpus.takes[corpus.takes["split"].eq("val") | corpus.takes["signer"].isin(STRANGERS)]
     takes = test_sets.with_words(held[held["view"] == "tracker"]).sample(frac=1, random_state=0)
     takes = takes[takes["sign"].isin(test_sets.validation_takes(corpus)["sign"])].drop_duplicates("clip")
+    # A take with next to no hands in it is refused as a lesson.
+    frames = [int(corpus.frames_of(take)[:, layout.HANDS, 0].isfinite().any(1).sum()) for take in takes.index]
+    takes = takes[np.array(frames) > 8]
     signs = [own.drop_duplicates("signer").assign(sign=f"taught {word}") for word, own in takes.groupby("sign")]
     for count, name in ((1, "one_take"), (2, "two_takes")):
         lessons = [take_of(corpus, take, word) for own in signs for take, word in own[["sign"]][:count].itertuples()]

@@ -21,12 +21,12 @@ from polysign_models.training.scoring import by_word
 from polysign_models.transformer.model import COSINE_SCALE, SignModel
 
 # The assumed share of careful signs that are outside the vocabulary.
-UNKNOWN_SHARE = 0.08
+UNKNOWN_SHARE = 0.04
 # How often the English of a fluent sentence holds a word that was read rightly, and one that was read wrongly.
 RIGHT_IS_LISTED, WRONG_IS_LISTED = 0.85, 0.08
 # Those sentences are by the one fluent signer whom the model learned from, and it reads other talks and people far
 # less well. So in fluent signing "none of these" gets this much more, which was chosen with the dev clips in view.
-FLUENT_CAUTION = 3.5
+FLUENT_CAUTION = 4.5
 RUNS = 256
 
 
