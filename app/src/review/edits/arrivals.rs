@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use polysign_pipeline::{signs::Sign, utterance::Utterance};
 
-use super::{History, SHORTEST};
+use super::{History, SHORTEST, rounded};
 use crate::review::project::{Line, Track, middle};
 
 /// The caption with some more signs. One that it has at the same time stands.
@@ -24,7 +24,12 @@ fn with_signs<'a>(old: &Arc<Line>, signs: impl IntoIterator<Item = &'a Sign>) ->
 impl History {
     /// Adds a caption. Where others are in its way they take the signs under them, and the rest fill the gaps.
     pub(in crate::review) fn take_in(&mut self, index: usize, caption: Utterance, tracks: &mut [Track]) {
-        let (track, caption) = (&mut tracks[index], Utterance { speaker: index, ..caption });
+        // Edits are made to the millisecond. One at a caption's end must not fall just inside it.
+        let (start, end) = (rounded(caption.start), rounded(caption.end));
+        let (track, mut caption) = (&mut tracks[index], Utterance { speaker: index, start, end, ..caption });
+        for sign in &mut caption.signs {
+            (sign.start, sign.end) = (rounded(sign.start), rounded(sign.end));
+        }
         if track.during(&(caption.start..caption.end)).is_empty() {
             return track.lines.insert(track.index_at(caption.start), Arc::new(Line::of(caption)));
         }

@@ -63,6 +63,14 @@ mod tests {
         assert_eq!((signs(&tracks[0]), tracks[0].lines[1].caption.text.as_str()), (caption(0).signs, ""));
     }
 
+    #[test]
+    fn a_caption_can_be_added_at_the_very_end_of_one_that_was_read() {
+        let (mut tracks, mut read) = ([Track::default()], caption(0));
+        read.delay(Duration::from_micros(250));
+        History::default().take_in(0, read, &mut tracks);
+        assert!(tracks[0].addition(tracks[0].lines[0].caption.end).is_ok());
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
