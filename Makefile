@@ -14,6 +14,8 @@ export ORT_DISABLE_TELEMETRY := 1
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 POLYSIGN := $(TARGET)/release/polysign
+DATA := $(abspath $(or $(POLYSIGN_DATA),../shared/data))
+TALK := _20g7MG8K1U
 UV := $(CURDIR)/.tools/bin/uv
 IN_MODELS := cd models && $(UV) run --frozen
 
@@ -26,7 +28,7 @@ if [ -n "$$missing" ]; then \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; fi
 endef
 
-.PHONY: run build speech test ffmpeg-versions lint tools deb windows pack train accuracy peer gpu bench-window soak landmarks
+.PHONY: run build speech test ffmpeg-versions lint tools deb windows pack train accuracy peer gpu bench-window subtitling soak landmarks
 
 ## Opens the window. ARGS is passed on, as in `make run ARGS=--demo`.
 run: speech
@@ -106,6 +108,13 @@ gpu: build
 ## Times the window's frames and seeks, on a video of an hour.
 bench-window: build
 	cargo bench --locked --bench window -- speed "$(abspath $(VIDEO))"
+
+## Subtitles one talk of the corpus by keyboard, and counts the keys and the cue boundaries that need no move.
+subtitling: build
+	mkdir -p $(TARGET)/talk
+	for video in $(DATA)/fluent/asl/$(TALK)_*.mp4; do \
+		$(POLYSIGN) track $$video --force --out $(TARGET)/talk/$$(basename $$video .mp4).pose || exit 1; done
+	cargo bench --locked --bench window -- subtitle $(DATA)/fluent/asl.tsv $(TALK) $(abspath $(TARGET)/talk)
 
 ## Runs the kiosk through eight hours of a video, looped and sped up, with faults.
 soak: build

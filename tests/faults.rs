@@ -122,7 +122,7 @@ fn a_pack_that_is_newer_or_damaged_is_refused_by_name() {
     for (file, text, cause) in [
         ("vocabulary.json", r#"[{"word": "book"}]"#, "does not score the 1 words"),
         ("encoder.onnx", "not a network", "encoder.onnx network failed"),
-        ("pack.json", r#"{"format": 3}"#, "pack.json: it has format 3"),
+        ("pack.json", r#"{"format": 99}"#, "pack.json: it has format 99"),
     ] {
         fs::write(pack.path().join(file), text).unwrap();
         assert_says(&translate.fails().1, cause);

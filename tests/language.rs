@@ -151,7 +151,7 @@ fn text_goes_between_any_two_languages_with_its_names_and_quantities() {
         (De, Hi, "Wo ist mein Buch?", "किताब"),
         (En, Hi, "Dr. Smith is not available today.", "dr. smith, नहीं"),
         (En, Hi, "I need two rooms.", "दो कमर"),
-        (En, De, "Anna's not coming.", "anna kommt nicht"),
+        (En, De, "Anna's not here.", "anna ist nicht hier"),
         (En, De, "Call O'Brien.", "o'brien"),
         (De, En, "Herr Koch kommt morgen.", "koch, tomorrow"),
         (De, En, "Kommen Sie am 3. Mai um halb acht.", "come on may 3 at 7:30."),

@@ -26,7 +26,8 @@ class Calibration(nn.Module):
         self.numbers = nn.Parameter(torch.tensor([[1.0, 0.9, 9.0, 1.0, 0.0], [0.8, 0.8, 7.0, 0.5, 2.0]]))
 
     def at(self, fluency: Tensor) -> tuple[Tensor, ...]:
-        return (self.numbers[0] + (self.numbers[1] - self.numbers[0]) * fluency[..., None]).split(1, -1)
+        # Real fluent signing is nearly certain to be so, while a quick careful sign is often in doubt.
+        return (self.numbers[0] + (self.numbers[1] - self.numbers[0]) * fluency[..., None] ** 4).split(1, -1)
 
     def sign_logits(self, hands: Tensor, lips: Tensor, fluency: Tensor) -> Tensor:
         of_hands, of_lips, *_ = self.at(fluency)

@@ -26,7 +26,7 @@ UNKNOWN_SHARE = 0.04
 RIGHT_IS_LISTED, WRONG_IS_LISTED = 0.85, 0.08
 # Those sentences are by the one fluent signer whom the model learned from, and it reads other talks and people far
 # less well. So in fluent signing "none of these" gets this much more, which was chosen with the dev clips in view.
-FLUENT_CAUTION = 4.5
+FLUENT_CAUTION = 5.5
 RUNS = 256
 
 

@@ -5,7 +5,7 @@ pub mod limits;
 use std::time::Duration;
 
 use crate::{
-    signs::{JOINING, Reading, Sign},
+    signs::{JOINING, LEAST_TO_JOIN, Reading, Sign},
     utterance::Utterance,
 };
 
@@ -21,7 +21,7 @@ const MOST_CHARACTERS: usize = limits::LINES * limits::LINE_WIDTH;
 /// Whether an unread span was only the first movement of the sign that was read right after it.
 fn begins(unread: &Sign, sign: &Sign) -> bool {
     let is_same = sign.word.is_some() && unread.candidates().next() == sign.word.as_deref();
-    unread.word.is_none() && is_same && sign.start <= unread.end + JOINING
+    unread.word.is_none() && unread.confidence >= LEAST_TO_JOIN && is_same && sign.start <= unread.end + JOINING
 }
 
 /// Groups signs into utterances.
@@ -156,7 +156,7 @@ mod tests {
         let second = |tenths: u64| Duration::from_millis(100 * tenths);
         let spans_after = |likeliest: &str, start| {
             let alternatives = vec![crate::signs::Alternative { word: likeliest.to_owned(), confidence: 0.2 }];
-            let unread = Sign { alternatives, end: second(5), ..Sign::default() };
+            let unread = Sign { alternatives, confidence: 0.2, end: second(5), ..Sign::default() };
             let tall = Sign { word: Some("tall".to_owned()), start: second(start), end: second(15), ..Sign::default() };
             let reading = Reading { finished: vec![unread, tall], ..Reading::default() };
             Captioner::default().caption(reading, true)[0].signs.iter().map(|sign| sign.start).collect::<Vec<_>>()

@@ -25,7 +25,7 @@ pub use pack::{Pack, PackError};
 pub use reader::*;
 pub use sentences::*;
 pub use sign::{Alternative, Evidence, Kind, Sign, UNRECOGNISED};
-pub(crate) use span_reader::JOINING;
+pub(crate) use span_reader::{JOINING, LEAST_TO_JOIN};
 pub use vocabulary::Vocabulary;
 
 pub use crate::time::seconds;

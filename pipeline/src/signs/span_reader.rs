@@ -28,6 +28,8 @@ const LONGEST_SIGN: Duration = Duration::from_millis(3400);
 const NEIGHBOURING: Duration = Duration::from_millis(1200);
 /// Two spans with one likeliest word are one sign, whose movement repeats, if no more than this lies between them.
 pub(crate) const JOINING: Duration = Duration::from_millis(350);
+/// Below this chance an unread span's likeliest word says nothing of it, as when few words are allowed.
+pub(crate) const LEAST_TO_JOIN: f32 = 0.05;
 /// A number twice over may be another number, so two spans of that, or of a negation, must all but touch.
 const JOINING_LITERAL: Duration = Duration::from_millis(130);
 /// Before any sign has shown how fluent the signer is.
@@ -231,7 +233,7 @@ impl SpanReader {
         if is_final {
             let unread = if sign.guess.is_some() { Outcome::Guess } else { Outcome::Gap };
             let outcome = if sign.word.is_some() { Outcome::Word } else { unread };
-            self.previous = Some(Named { word: best, outcome, end: span.end });
+            self.previous = (sign.confidence >= LEAST_TO_JOIN).then_some(Named { word: best, outcome, end: span.end });
             self.last_embedding = Some(take.embedding.clone());
             self.unread.update(take, &sign);
         }

@@ -4,9 +4,9 @@
 //! use std::{ops::ControlFlow, time::Duration};
 //!
 //! use polysign_pipeline::{
+//!     Event, Recogniser,
 //!     audio::SoundFile,
 //!     inference::{DeviceRequest, Runtime},
-//!     recogniser::{Event, Recogniser},
 //!     signs::Style,
 //!     speech::SpeechModel,
 //! };
