@@ -53,7 +53,8 @@ class Corpus:
     @staticmethod
     def load(track_all: bool = False) -> "Corpus":
         """With `track_all`, the training videos have a `tracker` view too, which takes a quarter of an hour more."""
-        cache = WORK / f"corpus{'_all' * track_all}.{tracks.tracker_hash()}.{content_hash(Path(__file__))[:8]}.safetensors"
+        made_by = f"{tracks.tracker_hash()}.{content_hash(Path(__file__))[:8]}"
+        cache = WORK / f"corpus{'_all' * track_all}.{made_by}.safetensors"
         if not cache.exists():
             build(track_all).save(cache)
         with safe_open(cache, "pt") as file:

@@ -43,7 +43,7 @@ def careful_examples(model: SignModel, materials: Materials, alike: Tensor) -> E
     takes, lexicon = materials.corpus.takes, materials.lexicon
     signs = lexicon.signs_of(takes["recording"])
     rows = takes["signer"].isin(CALIBRATING) & (takes["split"] == "train") & (takes["view"] != "holistic")
-    shares = rows.to_numpy(np.float64) * (signs @ materials.frequency.sqrt()).numpy().astype(np.float64)
+    shares = np.where(rows, (signs @ materials.frequency.sqrt()).numpy(), 0).astype(np.float64)
     stitcher = Stitcher(materials.corpus, signs.argmax(1).numpy(), shares, fluent=False)
     runs, (seconds, face_seconds) = stitcher.plan(RUNS, 0, 0, 0, 0), run_seconds(RUNS, torch.device("cpu"))
     body, face = stitcher.play(runs, seconds, layout.BODY), stitcher.play(runs, face_seconds, layout.FACE)
