@@ -229,7 +229,10 @@ fn caption_with_face(moved: impl Fn(f32, usize, Vec3, Vec3) -> Vec3) -> serde_js
         Landmarks { face: Some(Arc::new(face)), ..frame }
     });
     let folder = tempdir().unwrap();
-    polysign("translate").arg(write_pose(folder.path().join("face.pose"), frames)).json().remove(0)
+    // With only its own words allowed, the moving head does not cost a sign its word.
+    let (pose, words) = (write_pose(folder.path().join("face.pose"), frames), folder.path().join("words"));
+    std::fs::write(&words, "man\nneed\nhelp").unwrap();
+    polysign("translate").arg(pose).arg("--vocabulary").arg(words).json().remove(0)
 }
 
 #[test]

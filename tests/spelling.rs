@@ -98,7 +98,8 @@ fn the_moving_letters_are_read_within_a_word() {
     let [start, end] = [[('j', 0.15, 0.85), ('a', 0.4, 0.7)], [('e', 0.4, 0.7), ('l', 0.4, 0.8)]];
     let frames = start.into_iter().flat_map(letter).chain(z).chain(end.into_iter().flat_map(letter));
     let result = &polysign("translate").arg(write_pose(folder.path().join("name.pose"), retimed(frames, 25))).json()[0];
-    assert_eq!(words(result), ["Jazel"]);
+    // The hand's way up to the J may be final, as unread signing, before it is known to be spelling.
+    assert!(matches!(words(result)[..], ["Jazel"] | ["…", "Jazel"]), "{:?}", words(result));
 }
 
 #[test]

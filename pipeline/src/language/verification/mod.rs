@@ -39,7 +39,7 @@ const RARELY_MISSED: [u8; 2] = [12, 35];
 const WEIGHTS: [f32; 7] = [0.72, 0.97, 0.04, -0.05, -0.12, 0.18, 1.68];
 /// The least log-odds that are accepted, into English, Hindi and German. Below these, a word was taken in its other
 /// sense in more than one line in fifty, as in "the train is falling off" for one that is cancelled.
-const THRESHOLDS: [f32; 3] = [1.2, -0.5, 0.7];
+const THRESHOLDS: [f32; 3] = [1.0, -0.5, 0.7];
 
 pub(super) fn is_closed_class(word: &str, language: Language) -> bool {
     is_punctuation(word)
