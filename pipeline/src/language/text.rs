@@ -81,7 +81,7 @@ impl Engine {
                 other => other.into_iter().collect(),
             };
             let backward = self.model().score(&self.lexicon, [hypothesis, &format!("{source}{mark}")], [to, from])?;
-            evidence.weigh(forward, &backward, to);
+            evidence.weigh(forward, &backward, [from, to]);
         }
         Ok(evidence)
     }

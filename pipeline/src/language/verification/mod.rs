@@ -37,9 +37,10 @@ const CLOSED_CLASSES: [&str; 3] = [
 const RARELY_MISSED: [u8; 2] = [12, 35];
 /// Logistic regression on [`Evidence::features`], which `polysign_models.language.calibration` fits.
 const WEIGHTS: [f32; 7] = [0.72, 0.97, 0.04, -0.05, -0.12, 0.18, 1.68];
-/// The least log-odds that are accepted, into English, Hindi and German. Below these, a word was taken in its other
-/// sense in more than one line in fifty, as in "the train is falling off" for one that is cancelled.
-const THRESHOLDS: [f32; 3] = [1.0, -0.5, 0.7];
+/// The least log-odds that are accepted into Hindi and out of it, and the same for German. German's are high because
+/// below them a word is too often taken in its other sense, as in "the train is falling off" for one that is cancelled.
+const HINDI_THRESHOLDS: [f32; 2] = [-0.5, 0.0];
+const GERMAN_THRESHOLDS: [f32; 2] = [0.7, 1.0];
 
 pub(super) fn is_closed_class(word: &str, language: Language) -> bool {
     is_punctuation(word)
@@ -114,7 +115,7 @@ impl Evidence {
     }
 
     /// `forward` has the log-probability of each piece of the hypothesis, and `backward` those of the source.
-    pub(super) fn weigh(&mut self, forward: &[f32], backward: &[f32], to: Language) {
+    pub(super) fn weigh(&mut self, forward: &[f32], backward: &[f32], [from, to]: [Language; 2]) {
         let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
         self.features[..3].copy_from_slice(&[
             mean(forward),
@@ -123,7 +124,8 @@ impl Evidence {
         ]);
         let log_odds: f32 =
             self.features.iter().chain(&[1.0]).zip(WEIGHTS).map(|(feature, weight)| feature * weight).sum();
-        self.margin = log_odds - THRESHOLDS[to as usize];
+        let thresholds = if from.max(to) == Language::Hi { HINDI_THRESHOLDS } else { GERMAN_THRESHOLDS };
+        self.margin = log_odds - thresholds[usize::from(to == Language::En)];
     }
 }
 
