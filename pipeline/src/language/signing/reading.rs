@@ -142,7 +142,7 @@ impl<'a> Reading<'a> {
             && if sentence.contains('?') { asks } else { !self.has_brows }
             && self.adds_no_meaning(&alignment)
             && self.keeps_roles(&alignment);
-        is_faithful.then(|| count + 8 * self.irregular_plurals(&alignment))
+        is_faithful.then(|| count + 8 * self.unsigned_plurals(&alignment))
     }
 
     /// Whether FINISH has become the sentence's tense. Before WANT or NEED it says that something has run out.
@@ -156,17 +156,17 @@ impl<'a> Reading<'a> {
             && auxiliaries.chain(forms.flat_map(|word| &word.past)).any(|past| words.contains(past))
     }
 
-    /// How many signs have become such words as "men", where no sign says that there are several.
-    fn irregular_plurals(&self, Alignment { words, places }: &Alignment) -> usize {
+    /// How many signs have become plurals, where no sign says that there are several.
+    fn unsigned_plurals(&self, Alignment { words, places }: &Alignment) -> usize {
         let is_counted = |sign: &Signed| {
             is_among(&sign.choices[0], SEVERAL)
                 || sign.role == Role::Modifier && !placeholders_in(&sign.choices[0]).is_empty()
         };
-        let is_irregular = |(sign, place): &(&Signed, &Option<usize>)| {
-            sign.role == Role::Person
-                && place.is_some_and(|at| !sign.choices.contains(&words[at]) && !words[at].ends_with('s'))
+        let is_plural = |(sign, place): &(&Signed, &Option<usize>)| {
+            matches!(sign.role, Role::Person | Role::Thing)
+                && place.is_some_and(|at| !sign.choices.contains(&words[at]) && !words[at].ends_with("ing"))
         };
-        if self.signs.iter().any(is_counted) { 0 } else { self.signs.iter().zip(places).filter(is_irregular).count() }
+        if self.signs.iter().any(is_counted) { 0 } else { self.signs.iter().zip(places).filter(is_plural).count() }
     }
 
     /// Words of grammar may not say what nobody signed: "it" is only the empty subject of "it is cold", an article
