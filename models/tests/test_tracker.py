@@ -10,7 +10,7 @@ from polysign_models.landmarks.compare import compare
 
 @pytest.fixture(autouse=True)
 def fresh_tracks(tmp_path, monkeypatch):
-    monkeypatch.setattr(tracks, "TRACKS", tmp_path)
+    monkeypatch.setattr(tracks, "WORK", tmp_path)
 
 
 def test_pose_format_opens_a_tracked_video(data):

@@ -207,7 +207,9 @@ impl SpanReader {
         let (mut logits, mut repeats) = (self.vocabulary.logits(&decoded), None);
         let take = Take { span: span.clone(), logits: logits.clone(), embedding: unit(&decoded.embedding) };
         if let Some((earlier, pooled)) = self.unread.pooled_with(&take).filter(|_| self.style != Style::Isolated) {
-            (repeats, logits) = (Some(earlier), pooled);
+            // The first take was too poor to read, so it only drags down a second that is clear by itself.
+            let is_clear = self.rank(&logits, span).0.confidence >= self.threshold;
+            (repeats, logits) = (Some(earlier), if is_clear { logits } else { pooled });
         }
         let (ranking, rests_on_speech) = self.rank(&logits, span);
         let around = span.start.saturating_sub(HEATMAP_MARGIN)..span.end + HEATMAP_MARGIN;

@@ -149,6 +149,7 @@ fn each_kind_of_quantity_is_written_by_the_other_languages_conventions() {
         (En, "no more than 2-3 times", De, "höchstens 2-3-mal"),
         (En, "once a week, at once", Hi, "एक बार a week, at once"),
         (En, "at 9 p.m. every day", De, "at 9 Uhr abends every day"),
+        (En, "at ten to midnight, or a quarter past noon", De, "at 11:50 Uhr abends, or 12:15 Uhr mittags"),
         (En, "from 2 to 4pm", Hi, "from 2 बजे to शाम 4 बजे"),
         (En, "at ten to five", De, "at 4:50 Uhr"),
         (En, "five to ten minutes", De, "fünf to zehn minutes"),

@@ -144,11 +144,18 @@ impl Cursor<'_> {
             (is_sure || is_introduced && !is_span && !has_unit && it.follows("to") && minutes % 5 == 0)
                 .then_some((sign * minutes, is_sure))
         });
+        // Unlike twelve, these two say which half of the day is meant.
+        if let Some((minutes, _)) = offset
+            && let Some(hour) = self.choose(&[("noon|midday", 12_i32), ("midnight", 24)])
+        {
+            let total = (hour * 60 + minutes).rem_euclid(24 * 60) as u32;
+            return Some(Time { hour: total / 60, minute: total % 60, clock: Clock::Halves });
+        }
         let has_point = is_among(self.word(1), "am pm a.m p.m o'clock");
         let digital = if offset.is_none() { self.digital(has_point) } else { None };
         let (hour, minutes) = match (digital, offset) {
             (Some(time), _) => time,
-            (_, Some((minutes, _))) => (self.whole(12).or_else(|| self.eat("noon|midnight").then_some(12))?, minutes),
+            (_, Some((minutes, _))) => (self.whole(12)?, minutes),
             _ => {
                 let hour = self.whole(24)?;
                 let minutes =
