@@ -51,10 +51,13 @@ pub struct Vocabulary {
     taught_scale: Option<TaughtScale>,
 }
 
-/// Case, and the underscores and hyphens that glosses are often typed with, make no difference.
+/// Case, and the underscores and hyphens that glosses are often typed with, make no difference. A hyphen at the end
+/// joins nothing, so it counts: "A-" is another grade than "A".
 pub(super) fn key(word: &str) -> String {
     let word: String = unicode_normalization::UnicodeNormalization::nfc(word).flat_map(char::to_lowercase).collect();
-    word.replace(['_', '-'], " ").replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
+    let has_minus = word.trim_end().strip_suffix('-').is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+    let words = word.replace(['_', '-'], " ").replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
+    if has_minus { words + "-" } else { words }
 }
 
 impl Vocabulary {
@@ -243,6 +246,13 @@ mod tests {
         let json = r#"[{"word": "mom", "same_sign": [1]}, {"word": "mother", "same_sign": [0, 2]},
                        {"word": "parent", "same_sign": [1]}, {"word": "ice cream"}]"#;
         Vocabulary::new(serde_json::from_str(json).unwrap(), None).unwrap()
+    }
+
+    #[test]
+    fn a_taught_word_that_ends_in_a_hyphen_is_its_own_word() {
+        let mut vocabulary = family();
+        vocabulary.set_taught([("A", &[1.0][..]), ("A-", &[1.0]), ("ICE-CREAM", &[1.0])]);
+        assert_eq!(vocabulary.taught().collect::<Vec<_>>(), ["ice cream", "A", "A-"]);
     }
 
     #[test]
