@@ -37,6 +37,7 @@ pub struct Launch {
 impl Launch {
     /// A source or vocabulary that cannot be read fails here. `home` holds the user's data.
     pub fn new(mut options: Options, home: PathBuf) -> Result<Self> {
+        super::memory::return_freed_blocks();
         let (settings, settings_fault) = SettingsFile::open(&home);
         match (options.mode, &options.source) {
             (Mode::Review, SourceChoice::Camera(_) | SourceChoice::Screen(_)) => {

@@ -2,6 +2,7 @@
 
 mod frame;
 mod launch;
+mod memory;
 mod settings;
 mod storage;
 mod top_bar;
