@@ -16,7 +16,6 @@ use serde::Deserialize;
 pub use window::Window;
 
 use crate::{
-    bundled,
     inference::{InferenceError, Inputs, Network, Runtime},
     landmarks::Landmarks,
 };
@@ -99,13 +98,6 @@ pub struct Extractor {
 }
 
 impl Extractor {
-    /// Loads the bundled models, in the order of [`Channel::ALL`].
-    pub fn all(runtime: &Runtime) -> Result<[Self; 3], InferenceError> {
-        let [hand, mouth, pose] =
-            Channel::ALL.map(|channel| Self::load(runtime, channel, bundled::EXTRACTORS[channel as usize]));
-        Ok([hand?, mouth?, pose?])
-    }
-
     pub(crate) fn load(runtime: &Runtime, channel: Channel, onnx: &[u8]) -> Result<Self, InferenceError> {
         let network = Network::load(runtime, channel.name(), onnx)?;
         let layout: Layout = network.property("layout")?;
